@@ -1,0 +1,1 @@
+"""The matrix of word vectors that a network starts from."""

@@ -1,0 +1,1 @@
+"""Measuring predictors on held-out text."""

@@ -1,0 +1,15 @@
+"""The stated limits on input. docs/corpus.md and docs/serving.md list them for users."""
+
+MB = 1_000_000
+
+DOCUMENT_BYTES = 50 * MB
+CORPUS_BYTES = 1_000 * MB
+SECTIONS = 200
+SECTION_MIN_WORDS = 100
+VOCABULARY_WORDS = 250_000
+SWEEP_TRIALS = 200
+
+TEXT_CHARACTERS = 100_000
+SUGGESTIONS = 50
+GENERATED_WORDS = 200
+BEAMS = 8

@@ -1,0 +1,1 @@
+"""Predictors of the next word, all on NumPy."""

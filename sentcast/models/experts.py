@@ -1,0 +1,74 @@
+"""The blend's experts besides the LSTM: the current document, and Kneser-Ney's longer contexts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sentcast.models.followers import ABSENT, Followers, context_keys
+from sentcast.models.kneser_ney import ORDER
+from sentcast.text.stream import Stream
+
+CACHE_WORDS = 512
+LONGEST_MATCH = 3
+SHARPNESS = 12
+FOLLOWERS = 12
+CACHE_EXPERTS = LONGEST_MATCH + 3
+NGRAM_EXPERTS = ORDER - 1
+
+
+class Ballot(NamedTuple):
+    """A few experts' votes on a short list of words. An expert with nothing to say has no votes."""
+
+    words: np.ndarray  # (rows, choices); a word may be listed more than once.
+    votes: np.ndarray  # (rows, experts, choices), on any scale.
+    strength: np.ndarray  # (rows, experts): how much evidence stands behind an expert's votes.
+    lstm: np.ndarray  # (rows, choices): the LSTM's probability for each word.
+
+
+def cache_ballot(stream: Stream, summaries: np.ndarray, rows: np.ndarray, lstm: np.ndarray) -> Ballot:
+    """Votes for the words that the document has already used, known to the vocabulary or not."""
+    reach = np.minimum(stream.position[rows], CACHE_WORDS)
+    first = int((rows - reach).min())
+    span = slice(first, max(int(rows[-1]), first + 1))
+    past = np.arange(span.start, span.stop)
+    visible = (past < rows[:, None]) & (past >= (rows - reach)[:, None])
+    known = stream.word[span]
+    chances = lstm[:, known]
+    votes = np.empty((len(rows), CACHE_EXPERTS, len(past)), np.float32)
+
+    # What followed the last 1, 2 and 3 words when they last came up.
+    match = visible
+    for length in range(1, LONGEST_MATCH + 1):
+        before = np.where(stream.position[span] >= length, stream.typed.take(past - length, mode="clip"), -1)
+        match = match & (before == stream.typed.take(rows - length, mode="clip")[:, None])
+        votes[:, length - 1] = match
+
+    # Words that the context suits better than usual. By Zipf's law, an id is one over a frequency.
+    lift = chances * visible * (known + np.where(known, 2, 20)).astype(np.float32)
+    votes[:, -3] = lift
+    votes[:, -2] = np.sqrt(lift)
+
+    # What followed when the LSTM was last in a similar state (the neural cache of Grave et al.).
+    now, then = summaries[rows], summaries[span]
+    cosines = (now @ then.T) * _inverse_lengths(now)[:, None] * _inverse_lengths(then)
+    votes[:, -1] = np.exp(SHARPNESS * cosines) * visible
+
+    words = np.broadcast_to(stream.typed[span], visible.shape)
+    return Ballot(words, votes, votes.sum(axis=-1), chances)
+
+
+def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
+    return 1 / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
+
+
+def ngram_ballot(stream: Stream, table: Followers, rows: np.ndarray, lstm: np.ndarray) -> Ballot:
+    """Votes for the likeliest followers of the last 1 to 4 words and their separators."""
+    slots = table.find(context_keys(stream, rows, NGRAM_EXPERTS, punctuation=True)[:, 1:])
+    words, shares = table.best(slots, FOLLOWERS)
+    words = words.reshape(len(rows), -1)
+    votes = (shares[:, :, None] * _OWN_CHOICES).reshape(len(rows), NGRAM_EXPERTS, -1)
+    strength = np.where(slots == ABSENT, 0, table.totals[slots])
+    return Ballot(words, votes, strength, lstm[np.arange(len(rows))[:, None], words])
+
+
+_OWN_CHOICES = np.eye(NGRAM_EXPERTS, dtype=np.float32)[:, :, None]

@@ -1,0 +1,99 @@
+"""The table behind every n-gram model: for each context, the words that followed it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentcast import limits
+from sentcast.text.hashing import mix, starts_of_runs
+from sentcast.text.stream import Stream
+
+# An n-gram is one integer: the hash of its context in the high bits, and its last word in the low.
+WORD_MASK = np.uint64((1 << limits.VOCABULARY_WORDS.bit_length()) - 1)
+ABSENT = -1
+_START = 1 << 40
+
+
+def context_keys(stream: Stream, rows: np.ndarray, longest: int, punctuation: bool = False) -> np.ndarray:
+    """(rows, longest + 1): a key for the 0, 1, ... `longest` words before each row.
+
+    A document's start counts as a word, and a context that would reach past it has key 0.
+    With `punctuation`, a word comes with the separator after it.
+    """
+    back, position = np.arange(1, longest + 1), stream.position[rows, None]
+    earlier = np.maximum(rows[:, None] - back, 0)
+    symbols = stream.word[earlier].astype(np.uint64)
+    if punctuation:
+        symbols += stream.separator.take(earlier + 1, mode="clip").astype(np.uint64) << np.uint64(20)
+    symbols[back > position] = _START
+    keys = np.full((len(rows), longest + 1), 1 << 63, np.uint64)
+    for length in range(longest):
+        keys[:, length + 1] = mix(keys[:, length], symbols[:, length])
+    keys[:, 1:][back > position + 1] = 0
+    return keys & ~WORD_MASK
+
+
+class Counts(NamedTuple):
+    """Distinct n-grams, sorted, with a count for each and the index of one of its occurrences."""
+
+    ngrams: np.ndarray
+    counts: np.ndarray
+    examples: np.ndarray
+
+    @classmethod
+    def of(cls, contexts: np.ndarray, words: np.ndarray) -> "Counts":
+        ngrams = contexts | words.astype(np.uint64)
+        order = np.argsort(ngrams)
+        ngrams = ngrams[order]
+        starts = starts_of_runs(ngrams)
+        return cls(ngrams[starts], np.diff(starts, append=len(ngrams)), order[starts])
+
+
+@dataclass(frozen=True)
+class Followers:
+    """Context `c` owns entries `offsets[c]` to `offsets[c + 1]`, likeliest first."""
+
+    contexts: np.ndarray  # Sorted keys, of all lengths together.
+    offsets: np.ndarray
+    totals: np.ndarray  # The sum of a context's counts.
+    rest: np.ndarray  # The probability that its entries leave over.
+    words: np.ndarray
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, orders: Sequence[Counts], discounts: Sequence[np.ndarray] | None = None) -> "Followers":
+        """`discounts[n][c]` is taken off each count of `c` in order `n`. The last serves higher counts."""
+        ngrams = np.concatenate([order.ngrams for order in orders])
+        counts = np.concatenate([order.counts for order in orders]).astype(np.float32)
+        kept = counts.copy()
+        if discounts:
+            kept -= np.concatenate([d.take(o.counts, mode="clip") for d, o in zip(discounts, orders, strict=True)])
+        # One sort groups the contexts and ranks their followers, by putting a count in place of the word.
+        rarity = WORD_MASK - np.minimum(counts.astype(np.uint64), WORD_MASK)
+        order = np.argsort(ngrams & ~WORD_MASK | rarity, kind="stable")
+        ngrams, counts, kept = ngrams[order], counts[order], kept[order]
+        starts = starts_of_runs(ngrams & ~WORD_MASK)
+        offsets = np.r_[starts, len(ngrams)].astype(np.int32)
+        totals = np.add.reduceat(counts, starts)
+        rest = np.add.reduceat(counts - kept, starts) / totals
+        shares = kept / np.repeat(totals, np.diff(offsets))
+        return cls(ngrams[starts] & ~WORD_MASK, offsets, totals, rest, (ngrams & WORD_MASK).astype(np.int32), shares)
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        """The index of each context, or `ABSENT`."""
+        slots = self.contexts.searchsorted(keys)
+        return np.where(self.contexts.take(slots, mode="clip") == keys, slots, ABSENT)
+
+    def add_to(self, distributions: np.ndarray, slots: np.ndarray, weights: np.ndarray) -> None:
+        """Adds to each row the shares of its context, times its weight."""
+        for row in np.flatnonzero(slots != ABSENT).tolist():
+            entries = slice(self.offsets[slots[row]], self.offsets[slots[row] + 1])
+            np.add.at(distributions[row], self.words[entries], weights[row] * self.shares[entries])
+
+    def best(self, slots: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """The words and shares of each context's first `k` entries, padded with shares of 0."""
+        entries = self.offsets[slots][..., None] + np.arange(k)
+        real = entries < self.offsets[slots + 1][..., None]
+        return self.words.take(entries, mode="clip"), self.shares.take(entries, mode="clip") * real

@@ -1,0 +1,1 @@
+"""The cross-section report, and its forms: JSON, HTML, Markdown and a terminal table."""

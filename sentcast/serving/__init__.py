@@ -1,0 +1,1 @@
+"""Suggestions for a person who is typing: the library interface, the HTTP API and the playground."""

@@ -1,0 +1,143 @@
+"""The library's interface to a trained model."""
+
+import math
+import threading
+from dataclasses import dataclass
+from operator import attrgetter
+
+import numpy as np
+from cachetools import LRUCache
+
+from sentcast import limits
+from sentcast.errors import SentcastError
+from sentcast.models.generation import Decoding, confident_phrase, generate, joining_separators
+from sentcast.models.model import Model
+from sentcast.models.predictor import best_words
+from sentcast.models.reading import Reading
+from sentcast.text.tokenizer import Tokens, last_word, normalise, tokenize, word_starts
+
+CACHE_BYTES = 16_000_000
+LOOK_BACK_CHARACTERS = 400
+# A long text is read from a multiple of this many characters, so that typing on can reuse the work.
+HORIZON_CHARACTERS = 8000
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A whole word, to put in place of the one being typed, if any."""
+
+    word: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`text` takes the place of the word being typed, if any. It may end in a separator."""
+
+    text: str
+    probability: float
+
+
+class Forecaster:
+    """Suggests and generates text in the style of one section. Threads may share one.
+
+    An answer depends only on the text that is passed in. Work on recent texts is kept in memory,
+    up to `CACHE_BYTES`, so that each new word of a text costs one step of the model.
+    """
+
+    def __init__(self, model: Model, version: int | None = None) -> None:
+        self.model = model
+        self.section = model.section
+        self.version = version
+        self._readings: LRUCache[str, Reading] = LRUCache(CACHE_BYTES, attrgetter("nbytes"))
+        self._lock = threading.Lock()
+
+    def suggest(self, text: str, k: int = 3) -> list[Suggestion]:
+        """The `k` likeliest next words, best first.
+
+        If the text ends inside a word, they are its completions, with probabilities that are
+        conditional on the letters typed. There may be fewer than `k` of those, or none.
+        """
+        _check("k", k, 1, limits.SUGGESTIONS)
+        context, prefix = _split(text)
+        reading = self._read(context)
+        among = reading.starting_with(prefix) if prefix else None
+        words = best_words(reading.distribution, k, among)
+        if not len(words):
+            return []
+        chances = reading.distribution[words] / (reading.distribution[among].sum() if prefix else 1)
+        spellings = (_as_typed(spelling, prefix) for spelling in reading.dress(words)[0])
+        return list(map(Suggestion, spellings, chances.tolist()))
+
+    def complete(self, text: str) -> Phrase | None:
+        """The next few words, as far as the model is confident of them, or None if it is not."""
+        context, prefix = _split(text)
+        phrase, probability = confident_phrase(self._read(context), self.model.phrase_threshold, prefix)
+        word = tokenize(phrase).words[0] if phrase else ""
+        return Phrase(_as_typed(word, prefix) + phrase[len(word) :], probability) if phrase else None
+
+    def generate(
+        self,
+        text: str,
+        words: int = 30,
+        *,
+        sentences: int = 1,
+        temperature: float = 0,
+        top_p: float = 0.9,
+        beams: int = 1,
+        seed: int | None = None,
+    ) -> str:
+        """What to append to the text, up to `words` words or `sentences` sentence ends, whichever is first.
+
+        The text's last word is taken as whole. Decoding is greedy, unless `temperature` asks for
+        sampling (from the `top_p` of the probability, repeatable with `seed`) or `beams` for a search.
+        """
+        _check("words", words, 1, limits.GENERATED_WORDS)
+        _check("sentences", sentences, 1, limits.GENERATED_WORDS)
+        _check("temperature", temperature, 0, 10)
+        _check("top_p", top_p, 0, 1)
+        _check("beams", beams, 1, limits.BEAMS)
+        _check("seed", seed or 0, 0, math.inf)
+        if temperature and beams > 1:
+            raise SentcastError("Choose either a temperature, to sample, or several beams, to search.")
+        context, last = _split(text)
+        reading, separator = self._read(context), ""
+        if last:
+            vocabulary = self.model.vocabulary
+            _, chances = reading.dress(np.array([vocabulary.ids.get(last.lower(), 0)]))
+            separator = vocabulary.separators[joining_separators(chances[0], vocabulary).argmax()]
+            reading = reading.then(Tokens([last], ["", separator]))
+        return separator + generate(reading, Decoding(words, sentences, temperature, top_p, beams, seed))
+
+    def _read(self, context: str) -> Reading:
+        with self._lock:
+            if reading := self._readings.get(context):
+                return reading
+            starts = word_starts(context, len(context) - LOOK_BACK_CHARACTERS)
+            start = next((start for start in reversed(starts) if context[:start] in self._readings), 0)
+            before = self._readings[context[:start]] if start else None
+        reading = Reading.of(self.model.blend, self.model.vocabulary, tokenize(context[start:]), before)
+        if reading.nbytes <= CACHE_BYTES:
+            with self._lock:
+                self._readings[context] = reading
+        return reading
+
+
+def _split(text: str) -> tuple[str, str]:
+    """What the model reads, and the word that the text ends in."""
+    start = max(0, len(text) // HORIZON_CHARACTERS - 1) * HORIZON_CHARACTERS
+    text = normalise(text[start:]).lstrip()
+    prefix = last_word(text)
+    return text[: len(text) - len(prefix)], prefix
+
+
+def _as_typed(spelling: str, prefix: str) -> str:
+    """Capitals that the user has typed are kept."""
+    if len(prefix) > 1 and prefix.isupper():
+        return spelling.upper()
+    return prefix + spelling[len(prefix) :] if prefix != prefix.lower() else spelling
+
+
+def _check(name: str, value: float, lowest: float, highest: float) -> None:
+    if not lowest <= value <= highest:
+        raise SentcastError(f"{name} must be between {lowest} and {highest}, not {value}.")

@@ -1,0 +1,1 @@
+"""One typed configuration for the command line, TOML files, Prefect and the docs."""

@@ -1,0 +1,119 @@
+"""Every setting, grouped by the step that reads it. A step's cache key holds only its own groups."""
+
+from typing import Annotated, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from sentcast import limits
+
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Rates = Annotated[
+    tuple[Rate, ...],
+    Field(min_length=1),
+    BeforeValidator(lambda value: [value] if isinstance(value, int | float) else value),
+]
+G = TypeVar("G", bound="Group")
+
+
+class Group(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def only(self, group: type[G]) -> G:
+        return group(**self.model_dump(include=set(group.model_fields)))
+
+
+class Columns(Group):
+    text_column: str = Field("", description="The column of a table that holds the text. Found if empty.")
+    section_column: str = Field("", description="The column that names the section. Found if empty.")
+
+
+class Splitting(Group):
+    split: Literal["documents", "windows"] = Field(
+        "documents", description="Hold out whole documents, or shuffled windows as the article does (leaks)."
+    )
+
+
+class Wording(Group):
+    min_documents: int = Field(
+        2, ge=1, description="A word is learned only if this many training documents hold it."
+    )
+    max_words: int = Field(
+        20_000, ge=10, le=limits.VOCABULARY_WORDS, description="The vocabulary keeps this many frequent words."
+    )
+
+
+class Embedding(Group):
+    embeddings: str = Field("corpus", description="`corpus`, `glove`, or the path of a word-vector file.")
+    dimensions: int = Field(
+        192, ge=4, le=1024, description="The size of `corpus` embeddings. A vector file brings its own."
+    )
+
+
+class Windowing(Group):
+    context: int = Field(
+        0, ge=0, le=200, description="Words that the LSTM reads before a target. 0 is the whole document."
+    )
+    targets: Literal["every", "last"] = Field(
+        "every", description="Learn from every word of a window, or only from its last."
+    )
+
+
+class Architecture(Windowing):
+    layers: int = Field(1, ge=1, le=8, description="LSTM layers.")
+    units: int = Field(0, ge=0, le=4096, description="Cells in each layer. 0 fits them to the corpus.")
+    bidirectional: bool = Field(False, description="The last layer also reads the context backwards.")
+    head: Literal["tied", "dense"] = Field(
+        "tied", description="Score words with their embeddings, or with Dense(128), ReLU and a softmax layer."
+    )
+    punctuation: bool = Field(True, description="The LSTM reads letter case and separators as well as words.")
+
+    @model_validator(mode="after")
+    def _targets_stay_hidden(self) -> Self:
+        if self.targets == "last" and not self.context:
+            raise ValueError("targets=last needs a fixed context, such as context=10")
+        if self.bidirectional and self.targets == "every":
+            raise ValueError(
+                "a bidirectional layer would read the words that it has to predict; "
+                "set targets=last and a context, such as context=10"
+            )
+        return self
+
+
+class Training(Architecture):
+    trainable_embeddings: bool = Field(True, description="Update the embeddings, or keep them frozen.")
+    input_dropout: Rate = Field(0.2, description="Dropout on the inputs of the first LSTM layer.")
+    recurrent_dropout: Rate = Field(0.0, description="Dropout on the state that an LSTM layer feeds itself.")
+    weight_dropout: Rate = Field(0.1, description="Dropout on the recurrent weights.")
+    dropout: Rates = Field((0.2,), description="Dropout after each LSTM layer. The last rate repeats.")
+    learning_rate: float = Field(0.01, gt=0, description="The peak step size.")
+    schedule: Literal["decay", "constant"] = Field("decay", description="How the step size changes.")
+    weight_decay: float = Field(0.01, ge=0, description="Decoupled weight decay.")
+    candidates: int = Field(1024, ge=0, description="Words in the sampled softmax. 0 is the full softmax.")
+    batch_size: int = Field(0, ge=0, description="Windows in a batch. 0 fits it to the corpus.")
+    epochs: int = Field(12, ge=1, description="Passes over the training text, at most.")
+    patience: int = Field(5, ge=1, description="Stop after this many epochs without a gain.")
+    monitor: Literal["loss", "accuracy"] = Field(
+        "loss", description="The validation figure that picks the best epoch."
+    )
+    precision: Literal["auto", "bfloat16", "float32"] = Field(
+        "auto", description="`auto` multiplies in bfloat16 where the processor has instructions for it."
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="Seeds the weights, the batches and dropout.")
+
+
+class Scoring(Group):
+    phrase_precision: float = Field(
+        0.6, gt=0, le=1, description="The share of offered phrases that must be right on validation text."
+    )
+
+
+class Settings(Scoring, Training, Embedding, Wording, Splitting, Columns):
+    """All the settings of a run."""
+
+    shared: bool = Field(
+        True, description="Train a base on all sections. If off, no section's text reaches another's model."
+    )
+    fine_tune_epochs: int = Field(1, ge=0, description="Passes over one section, after the shared base.")
+    warm_start: bool = Field(
+        True, description="When the corpus has only grown a little, go on from the serving model."
+    )

@@ -1,0 +1,1 @@
+"""The cached steps of the pipeline: each reads stored outputs and writes one more."""

@@ -1,0 +1,1 @@
+"""A folder or bucket that holds step outputs and the model registry."""

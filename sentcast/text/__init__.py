@@ -1,0 +1,1 @@
+"""From documents to integers: tokens, duplicates, the split, the vocabulary and windows."""

@@ -1,0 +1,69 @@
+"""Epochs, early stopping, and a checkpoint after each epoch."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sentcast.errors import SentcastError
+from sentcast.progress import Epoch, Observer
+from sentcast.settings.schema import Training
+from sentcast.training.batches import Windows
+from sentcast.training.checkpoint import Checkpoint
+from sentcast.training.learner import Learner
+from sentcast.training.sampled_softmax import Sampler
+
+WARM_UP_STEPS = 20
+DECAYING_SHARE = 0.7
+
+
+def run_epochs(
+    progress: Checkpoint, train: Windows, validation: Windows, settings: Training, observer: Observer, *, pretrained: bool
+) -> Iterator[Checkpoint]:
+    """Trains on from `progress`, and yields it after each epoch.
+
+    All of an epoch's randomness comes from the seed and its number, so a resumed run ends with the
+    weights of an unbroken one. `pretrained` weights stay the best unless an epoch betters them.
+    """
+    learner = Learner.of(settings, progress.weights)
+    if progress.optimizer:
+        learner.restore_optimizer(progress.optimizer)
+    sampler = Sampler(train.label_counts(len(progress.weights["word_bias"])), settings.candidates)
+    lanes, history = min(settings.batch_size, train.count), progress.history
+    batches = math.ceil(train.count / lanes)
+
+    def measure() -> tuple[float, float]:
+        return learner.measure(validation.batches(512 if settings.context else 32))
+
+    if pretrained and not history:
+        history.append(Epoch(0, None, *measure(), 0))
+    for number in range(history[-1].number + 1 if history else 1, settings.epochs + 1):
+        if history and history[-1].number - best_epoch(history, settings).number >= settings.patience:
+            break
+        random, losses, started = np.random.default_rng([settings.seed, number]), [], time.perf_counter()
+        learner.seed_dropout(int(random.integers(2**31)))
+        for step, batch in enumerate(train.batches(lanes, random), (number - 1) * batches):
+            rate = learning_rate(step, settings.epochs * batches, settings)
+            losses.append(learner.learn(batch, *sampler.draw(random), rate))
+            observer.advance(min(1, (step + 1) / (settings.epochs * batches)))
+        seconds = time.perf_counter() - started
+        history.append(Epoch(number, float(np.mean(losses)), *measure(), seconds))
+        if not math.isfinite(history[-1].validation_loss):
+            raise SentcastError(f"Training diverged in epoch {number}. Lower learning_rate.")
+        progress.weights, progress.optimizer = learner.weights(), learner.optimizer_state()
+        if best_epoch(history, settings) is history[-1]:
+            progress.best = progress.weights
+        yield progress
+
+
+def best_epoch(history: Sequence[Epoch], settings: Training) -> Epoch:
+    return min(history, key=lambda e: e.validation_loss if settings.monitor == "loss" else -e.validation_accuracy)
+
+
+def learning_rate(step: int, steps: int, settings: Training) -> float:
+    """Rises, holds, and then falls in a line to zero."""
+    if settings.schedule == "constant":
+        return settings.learning_rate
+    rising = (step + 1) / min(WARM_UP_STEPS, 1 + steps / 10)
+    return settings.learning_rate * max(0, min(rising, 1, (1 - step / steps) / DECAYING_SHARE))

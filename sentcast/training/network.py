@@ -1,0 +1,147 @@
+"""The network, in `keras.ops`. Tensors are time-major: (steps, lanes, features)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from sentcast.settings.schema import Training
+from sentcast.text.inputs import START
+from sentcast.text.tokenizer import Case
+from sentcast.text.vocabulary import SEPARATORS
+
+Tensor = Any
+State = list[tuple[Tensor, Tensor]]
+DENSE_UNITS = 128
+STYLE_UNITS = 64
+
+
+def initial_weights(
+    settings: Training, embedding: np.ndarray, counts: np.ndarray, sections: int
+) -> dict[str, np.ndarray]:
+    """Every weight by name. The NumPy runtime reads them under the same names."""
+    random, units, (words, size) = np.random.default_rng(settings.seed), settings.units, embedding.shape
+    summary = size if settings.head == "tied" else DENSE_UNITS
+
+    def matrix(rows: int, columns: int) -> np.ndarray:
+        return random.normal(0, rows**-0.5, (rows, columns))
+
+    weights = {
+        "embedding": embedding,
+        # Unit rows suit the output layer. As inputs they are scaled up to features of about unit size.
+        "embedding_scale": np.array(0.7 * size**0.5),
+        "sections": np.zeros((sections, size)),
+        "projection": matrix(units * (1 + settings.bidirectional), summary),
+        "projection_bias": np.zeros(summary),
+        "word_bias": np.log((counts + 0.5) / (counts + 0.5).sum()),
+        "style_context": matrix(summary, STYLE_UNITS) / 2,
+        "style_word": matrix(size, STYLE_UNITS) * size**0.5 / 2,
+        "style_bias": np.zeros(STYLE_UNITS),
+        "style_output": matrix(STYLE_UNITS, len(Case) + SEPARATORS),
+        "style_output_bias": np.zeros(len(Case) + SEPARATORS),
+    }
+    if settings.head == "dense":
+        weights["output"] = matrix(summary, words).T / 4
+    if settings.punctuation:
+        weights |= {"cases": np.zeros((START + 1, size)), "separators": random.normal(0, 0.3, (SEPARATORS, size))}
+    inputs = {f"lstm{layer}": units if layer else size for layer in range(settings.layers)}
+    if settings.bidirectional:
+        inputs["backward"] = inputs[f"lstm{settings.layers - 1}"]
+    for name, width in inputs.items():
+        weights[f"{name}_kernel"] = matrix(width, 4 * units)
+        weights[f"{name}_recurrent"] = matrix(units, 4 * units) / 2
+        weights[f"{name}_bias"] = np.repeat([0, 1, 0, 0], units)  # The forget gate starts open.
+    return {name: np.ascontiguousarray(value, np.float32).reshape(value.shape) for name, value in weights.items()}
+
+
+class Network(keras.layers.Layer):
+    """Embeddings, LSTM layers, and a projection to one summary vector for each word to forecast.
+
+    The LSTM is written out because `keras.layers.LSTM` cannot forget its state where a new
+    document starts inside a window, and multiplies its inputs one step at a time. Its weights have
+    that layer's layout, and a test holds it to that layer's results.
+    """
+
+    def __init__(self, settings: Training, shapes: Mapping[str, tuple[int, ...]], dtype: str) -> None:
+        super().__init__(autocast=False)
+        self.settings, self.fast_dtype = settings, dtype
+        self.seeds = keras.random.SeedGenerator(0)
+        frozen = {"embedding_scale"} if settings.trainable_embeddings else {"embedding_scale", "embedding"}
+        self.named = {
+            name: self.add_weight(shape=shape, initializer="zeros", trainable=name not in frozen, name=name)
+            for name, shape in shapes.items()
+        }
+        self.output_name = "embedding" if settings.head == "tied" else "output"
+        self.built = True
+
+    def zero_state(self, lanes: int) -> State:
+        return [(ops.zeros((lanes, self.settings.units), self.fast_dtype),) * 2] * self.settings.layers
+
+    def call(self, inputs: Tensor, section: Tensor, state: State, last: bool, training: bool = False) -> tuple[Tensor, State]:
+        """`inputs` is (steps, lanes, 3). The summaries are flat: (steps * lanes, size), or the `last` step's."""
+        settings, w = self.settings, self.named
+        word, case, separator = ops.unstack(inputs, axis=-1)
+        x = self.rows("embedding", word) * w["embedding_scale"] + self.rows("sections", section)
+        if settings.punctuation:
+            x += self.rows("cases", case) + self.rows("separators", separator)
+        x = self._drop(self.fast(x), settings.input_dropout * training, x.shape)
+        remembers = self.fast(case != START)[..., None]
+
+        after = []
+        for layer in range(settings.layers):
+            top, below = layer == settings.layers - 1, x
+            outputs, layer_state = self._lstm(f"lstm{layer}", below, remembers, state[layer], training)
+            after.append(layer_state)
+            x = outputs[-1][None] if top and last else ops.stack(outputs)
+            if top and settings.bidirectional:
+                backward, _ = self._lstm("backward", below[::-1], ops.ones_like(remembers), state[layer], training)
+                x = ops.concatenate([x, backward[-1][None]], axis=-1)
+            # One mask for all the steps of a window (variational dropout).
+            rate = settings.dropout[min(layer, len(settings.dropout) - 1)]
+            x = self._drop(x, rate * training, (1, *x.shape[1:]))
+
+        summaries = self._affine(x, "projection", "projection_bias")
+        return ops.relu(summaries) if settings.head == "dense" else summaries, after
+
+    def _lstm(
+        self, name: str, x: Tensor, remembers: Tensor, state: tuple[Tensor, Tensor], training: bool
+    ) -> tuple[list[Tensor], tuple[Tensor, Tensor]]:
+        (h, c), outputs = state, []
+        projected = ops.reshape(self._affine(x, f"{name}_kernel", f"{name}_bias"), (*x.shape[:2], -1))
+        recurrent = self.fast(self.named[f"{name}_recurrent"])
+        recurrent = self._drop(recurrent, self.settings.weight_dropout * training, recurrent.shape)
+        rate = self.settings.recurrent_dropout * training
+        mask = self._drop(ops.ones_like(h), rate, h.shape) if rate else None
+        for z, keep in zip(ops.unstack(projected), ops.unstack(remembers), strict=True):
+            h = h * keep if mask is None else h * keep * mask
+            admit, forget, candidate, emit = ops.split(z + ops.matmul(h, recurrent), 4, axis=-1)
+            c = ops.sigmoid(forget) * (c * keep) + ops.sigmoid(admit) * ops.tanh(candidate)
+            h = ops.sigmoid(emit) * ops.tanh(c)
+            outputs.append(h)
+        return outputs, (h, c)
+
+    def style(self, summaries: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """Scores for the letter case of the words that come next, and for the separator after each."""
+        vectors = self.fast(self.rows("embedding", words))
+        hidden = self._affine(summaries, "style_context", "style_bias")
+        hidden += ops.matmul(vectors, self.fast(self.named["style_word"]))
+        scores = ops.cast(self._affine(ops.relu(hidden), "style_output", "style_output_bias"), "float32")
+        return scores[:, : len(Case)], scores[:, len(Case) :]
+
+    def fast(self, x: Tensor) -> Tensor:
+        return ops.cast(x, self.fast_dtype)
+
+    def rows(self, name: str, ids: Tensor) -> Tensor:
+        return ops.take(self.named[name], ids, axis=0)
+
+    def _affine(self, x: Tensor, kernel: str, bias: str) -> Tensor:
+        flat = ops.reshape(x, (-1, x.shape[-1]))
+        return ops.matmul(flat, self.fast(self.named[kernel])) + self.fast(self.named[bias])
+
+    def _drop(self, x: Tensor, rate: float, shape: tuple[int, ...]) -> Tensor:
+        if not rate:
+            return x
+        kept = keras.random.uniform(shape, seed=self.seeds) >= rate
+        return x * self.fast(ops.cast(kept, "float32") / (1 - rate))
