@@ -29,3 +29,6 @@ class Observer:
 
     def say(self, message: str) -> None:
         """Something worth a line in a log has happened."""
+
+    def found_cached(self) -> None:
+        """There was nothing to do."""

@@ -51,7 +51,9 @@ class Corpus:
 
     def check_trainable(self) -> None:
         for name, texts in self.sections.items():
-            words = sum(len(text.split(None, limits.SECTION_MIN_WORDS)) for text in texts[: limits.SECTION_MIN_WORDS])
+            words = sum(
+                len(text.split(None, limits.SECTION_MIN_WORDS)) for text in texts[: limits.SECTION_MIN_WORDS]
+            )
             if words < limits.SECTION_MIN_WORDS:
                 raise SentcastError(
                     f"Section {name!r} has only {words} words between spaces, and training needs "
@@ -62,9 +64,13 @@ class Corpus:
         counts = ", ".join(f"{name} {len(texts):,}" for name, texts in self.sections.items())
         lines = [f"Read {sum(map(len, self.sections.values())):,} documents: {counts}."]
         for reason, places in self.skipped.items():
-            lines.append(f"Skipped {len(places):,} ({reason}): {', '.join(places[:3])}{', ...' * (len(places) > 3)}")
+            lines.append(
+                f"Skipped {len(places):,} ({reason}): {', '.join(places[:3])}{', ...' * (len(places) > 3)}"
+            )
         return lines
 
 
 def too_large(place: str, subject: str, limit: int) -> SentcastError:
-    return SentcastError(f"{place} is past the limit of {limit // limits.MB:,} MB for {subject}. Split it or use a part.")
+    return SentcastError(
+        f"{place} is past the limit of {limit // limits.MB:,} MB for {subject}. Split it or use a part."
+    )

@@ -9,8 +9,6 @@ from sentcast.corpus.files import read_files
 from sentcast.errors import SentcastError
 from sentcast.settings.schema import Columns
 
-NAMED_CORPORA = ("bbc", "sample")
-
 
 def read_corpus(source: str, sections: Sequence[str] = (), columns: Columns | None = None) -> Corpus:
     """`source` is `bbc`, `sample`, a path or a URL."""

@@ -35,5 +35,7 @@ def _ppmi(words: np.ndarray, neighbours: np.ndarray, vocabulary_size: int) -> sp
     counts = sparse.csr_array((np.ones(len(pairs[0]), np.float32), pairs), shape=shape).tocoo()
     # The power of 0.75 keeps rare neighbours from looking more telling than they are (Levy et al.).
     of_word, of_neighbour = counts.sum(axis=1), counts.sum(axis=0) ** 0.75
-    counts.data = np.maximum(0, np.log(counts.data * of_neighbour.sum() / of_word[counts.row] / of_neighbour[counts.col]))
+    counts.data = np.maximum(
+        0, np.log(counts.data * of_neighbour.sum() / of_word[counts.row] / of_neighbour[counts.col])
+    )
     return counts

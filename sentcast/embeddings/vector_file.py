@@ -87,8 +87,17 @@ def _lines(source: str) -> Iterator[bytes]:
                 file = stack.enter_context(gzip.open(file))
             yield from iter(lambda: file.readline(LONGEST_LINE), b"")
     except FileNotFoundError:
-        raise SentcastError(f"There is no vector file at {source}. Give a path, `corpus` or `glove`.") from None
-    except (IsADirectoryError, PermissionError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise SentcastError(
+            f"There is no vector file at {source}. Give a path, `corpus` or `glove`."
+        ) from None
+    except (
+        IsADirectoryError,
+        PermissionError,
+        zipfile.BadZipFile,
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+    ) as error:
         raise SentcastError(f"Cannot read {source}: {error}") from None
 
 

@@ -44,7 +44,9 @@ def _pool(runs: Mapping[str, Runs]) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """Where each section's runs stand in one list of all runs, and the total count of each in that list."""
     _, places = np.unique(np.concatenate([own.hashes for own in runs.values()]), return_inverse=True)
     totals = np.bincount(places, np.concatenate([own.counts for own in runs.values()]))
-    return dict(zip(runs, np.split(places, np.cumsum([len(own.hashes) for own in runs.values()])), strict=False)), totals
+    return dict(
+        zip(runs, np.split(places, np.cumsum([len(own.hashes) for own in runs.values()])), strict=False)
+    ), totals
 
 
 def distinctive(sections: Mapping[str, Written], length: int, count: int) -> dict[str, list[str]]:
@@ -56,7 +58,9 @@ def distinctive(sections: Mapping[str, Written], length: int, count: int) -> dic
         everywhere = totals[places[name]]
         prior = 0.01 * everywhere + 0.5
         here, elsewhere = own.counts + prior, everywhere - own.counts + prior
-        odds = np.log(here / (own.counts.sum() + 1)) - np.log(elsewhere / (totals.sum() - own.counts.sum() + 1))
+        odds = np.log(here / (own.counts.sum() + 1)) - np.log(
+            elsewhere / (totals.sum() - own.counts.sum() + 1)
+        )
         scores = np.where(own.counts >= FEWEST_DOCUMENTS, odds / np.sqrt(1 / here + 1 / elsewhere), 0)
         best = np.argsort(-scores, kind="stable")[:count]
         found[name] = own.spell(best[scores[best] > 0])

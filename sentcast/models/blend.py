@@ -25,14 +25,21 @@ class Opinions(NamedTuple):
     present: np.ndarray
 
 
-def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinions:
+def consult(
+    lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray
+) -> Opinions:
     dense = lstm.distributions(summaries[rows])
     ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows, dense))
     totals, peaks, agreement, strength = (
         np.concatenate(parts, axis=1)
         for parts in zip(
             *(
-                (b.votes.sum(axis=-1), b.votes.max(axis=-1), (b.votes @ b.lstm[:, :, None])[..., 0], b.strength)
+                (
+                    b.votes.sum(axis=-1),
+                    b.votes.max(axis=-1),
+                    (b.votes @ b.lstm[:, :, None])[..., 0],
+                    b.strength,
+                )
                 for b in ballots
             ),
             strict=True,

@@ -13,6 +13,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "input_dropout": 0,
         "weight_dropout": 0,
         "dropout": 0,
+        "weight_decay": 0.1,
     },
     # The best network of the article's third stage, trained as the article trains it.
     "in-his-shoes": {

@@ -54,3 +54,10 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, Any]:
 def to_toml(values: Mapping[str, Any]) -> str:
     # JSON's numbers, booleans, strings and lists are also TOML's.
     return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in values.items())
+
+
+def annotated_toml(settings: Settings) -> str:
+    """With each setting's description above it."""
+    fields = Settings.model_fields
+    values = settings.model_dump(mode="json")
+    return "\n".join(f"# {fields[key].description}\n{to_toml({key: value})}" for key, value in values.items())

@@ -38,7 +38,10 @@ class Wording(Group):
         2, ge=1, description="A word is learned only if this many training documents hold it."
     )
     max_words: int = Field(
-        20_000, ge=10, le=limits.VOCABULARY_WORDS, description="The vocabulary keeps this many frequent words."
+        20_000,
+        ge=10,
+        le=limits.VOCABULARY_WORDS,
+        description="The vocabulary keeps this many frequent words.",
     )
 
 
@@ -81,14 +84,14 @@ class Architecture(Windowing):
 
 class Training(Architecture):
     trainable_embeddings: bool = Field(True, description="Update the embeddings, or keep them frozen.")
-    input_dropout: Rate = Field(0.2, description="Dropout on the inputs of the first LSTM layer.")
+    input_dropout: Rate = Field(0.25, description="Dropout on the inputs of the first LSTM layer.")
     recurrent_dropout: Rate = Field(0.0, description="Dropout on the state that an LSTM layer feeds itself.")
-    weight_dropout: Rate = Field(0.1, description="Dropout on the recurrent weights.")
-    dropout: Rates = Field((0.2,), description="Dropout after each LSTM layer. The last rate repeats.")
+    weight_dropout: Rate = Field(0.15, description="Dropout on the recurrent weights.")
+    dropout: Rates = Field((0.25,), description="Dropout after each LSTM layer. The last rate repeats.")
     learning_rate: float = Field(0.01, gt=0, description="The peak step size.")
     schedule: Literal["decay", "constant"] = Field("decay", description="How the step size changes.")
-    weight_decay: float = Field(0.01, ge=0, description="Decoupled weight decay.")
-    candidates: int = Field(1024, ge=0, description="Words in the sampled softmax. 0 is the full softmax.")
+    weight_decay: float = Field(0.25, ge=0, description="Decoupled weight decay.")
+    candidates: int = Field(1536, ge=0, description="Words in the sampled softmax. 0 is the full softmax.")
     batch_size: int = Field(0, ge=0, description="Windows in a batch. 0 fits it to the corpus.")
     epochs: int = Field(12, ge=1, description="Passes over the training text, at most.")
     patience: int = Field(5, ge=1, description="Stop after this many epochs without a gain.")

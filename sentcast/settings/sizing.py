@@ -6,7 +6,7 @@ from sentcast.text.windows import width_of
 FINE_TUNE_RATE = 0.15
 WARM_START_RATE = 0.3
 WARM_START_SHARE = 6
-STEPS_AN_EPOCH = 200
+STEPS_AN_EPOCH = 150
 
 
 def sized(settings: Training, targets: int) -> Training:
@@ -15,7 +15,9 @@ def sized(settings: Training, targets: int) -> Training:
     # Large batches are faster, but a small corpus needs enough steps. Sizes are powers of two.
     batch_targets = min(4096, max(256, 1 << (targets // STEPS_AN_EPOCH).bit_length() >> 1))
     batch_size = batch_targets if settings.targets == "last" else max(1, batch_targets // width_of(settings))
-    return settings.model_copy(update={"units": settings.units or units, "batch_size": settings.batch_size or batch_size})
+    return settings.model_copy(
+        update={"units": settings.units or units, "batch_size": settings.batch_size or batch_size}
+    )
 
 
 def for_fine_tuning(settings: Settings) -> Training:
@@ -27,4 +29,6 @@ def for_warm_start(settings: Settings) -> Training:
 
 
 def _shortened(settings: Settings, epochs: int, rate: float) -> Training:
-    return settings.only(Training).model_copy(update={"epochs": epochs, "learning_rate": settings.learning_rate * rate})
+    return settings.only(Training).model_copy(
+        update={"epochs": epochs, "learning_rate": settings.learning_rate * rate}
+    )

@@ -29,7 +29,11 @@ def windows(job: Job, vocabulary: Output, section: str, settings: Windowing) -> 
     for name, targets, windowing in (
         ("train", text.targets(Side.TRAIN), settings),
         ("validation", validation.first(VALIDATION_WORDS), as_served),
-        ("validation-share", validation.first(VALIDATION_WORDS // len(vocabulary.facts["sections"])), as_served),
+        (
+            "validation-share",
+            validation.first(VALIDATION_WORDS // len(vocabulary.facts["sections"])),
+            as_served,
+        ),
     ):
         buffer = io.BytesIO()
         job.facts[name] = {"windows": write_windows(buffer, targets, windowing), "targets": len(targets.rows)}
@@ -43,9 +47,9 @@ class Vectors:
     source: str
     digest: str
 
-    @classmethod
-    def of(cls, source: str) -> "Vectors":
-        return cls(source, GLOVE_SHA256 if source == "glove" else checksum_of(source))
+
+def vectors_at(source: str) -> Vectors:
+    return Vectors(source, GLOVE_SHA256 if source == "glove" else checksum_of(source))
 
 
 @step("embeddings", version=1)

@@ -11,6 +11,7 @@ from sentcast.models.model import Model
 from sentcast.settings.schema import Settings
 from sentcast.steps.documents import read_hashes, read_tokens
 from sentcast.steps.split import Assignment
+from sentcast.steps.warm_start import Start
 from sentcast.store.outputs import Output
 from sentcast.store.registry import Registry, Version, now
 from sentcast.text.hashing import contains
@@ -23,10 +24,10 @@ from sentcast.text.stream import Targets
 class Candidate:
     section: str
     settings: Settings
-    recipe: str
-    ancestor: Output | None
+    start: Start
     tokens: Output
     split: Output
+    embeddings: Output
     base: Output
     parts: dict[str, Output]
     evaluation: Output
@@ -63,11 +64,11 @@ def _version_of(candidate: Candidate) -> Version:
         section=candidate.section,
         number=0,
         created=now(),
-        recipe=candidate.recipe,
+        recipe=candidate.start.recipe,
         settings=candidate.settings.model_dump(mode="json"),
         outputs={role: {"path": o.path, "files": o.files, "facts": o.facts} for role, o in outputs.items()},
         evaluation=candidate.evaluation.path,
-        ancestor=candidate.ancestor.path if candidate.ancestor else None,
+        ancestor=candidate.start.ancestor.path if candidate.start.ancestor else None,
         validation_top1=candidate.parts["blend"].facts["validation_top1"],
         test_top1=candidate.evaluation.facts["models"]["blend"]["top1"],
     )
@@ -88,12 +89,17 @@ def _decide(candidate: Candidate, serving: Version | None) -> Decision:
     text = read_hashes(candidate.tokens)
     chosen = Assignment.read(candidate.split, candidate.section).documents(text, Side.VALIDATION)
     # Boilerplate is in both ledgers. What counts is text that only the serving model has seen.
-    advantage = seen_share(text, their_ledger) - seen_share(text, candidate.parts["vocabulary"].arrays("ledger")["hashes"])
+    advantage = seen_share(text, their_ledger) - seen_share(
+        text, candidate.parts["vocabulary"].arrays("ledger")["hashes"]
+    )
     unseen = ~contains(their_ledger, text.keys) & (advantage < NEAR_COPY_SHARE)
     hits = candidate.parts["blend"].arrays("validation")["hits"]
     fair = np.repeat(unseen[chosen], text.lengths[chosen])[: len(hits)]
     if not fair.any():
-        return Decision(False, f"version {serving.number} has trained on all the validation text, so they cannot be compared")
+        return Decision(
+            False,
+            f"version {serving.number} has trained on all the validation text, so they cannot be compared",
+        )
     stream = rival.vocabulary.encode(read_tokens(candidate.tokens, chosen)).take(slice(len(hits)))
     ours, theirs = float(hits[fair].mean()), score(rival.blend, Targets.of(stream, fair)).accuracy()
     return Decision(

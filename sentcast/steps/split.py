@@ -43,7 +43,11 @@ def split(job: Job, tokens: dict[str, Output], settings: Splitting) -> None:
     sections = np.repeat(np.arange(len(parts)), [len(part.keys) for part in parts.values()])
     groups = group_duplicates(text, sections)
     by_windows = settings.split == "windows"
-    sides = split_windows(text) if by_windows else split_documents(text, groups, sections, list(parts))[text.owners]
+    sides = (
+        split_windows(text)
+        if by_windows
+        else split_documents(text, groups, sections, list(parts))[text.owners]
+    )
     owners = np.where(text.sources == text.keys, groups.astype(np.uint64), text.sources)
     copied = np.bincount(groups)[groups] > 1
     job.facts = {"split": settings.split, "sections": {}}
@@ -51,9 +55,13 @@ def split(job: Job, tokens: dict[str, Output], settings: Splitting) -> None:
     for index, (section, part) in enumerate(parts.items()):
         own = Assignment(of_words[index], owners[sections == index])
         if not np.isin([Side.TRAIN, Side.VALIDATION, Side.TEST], own.sides).all():
-            raise SentcastError(f"Section {section!r} has too few 11-word windows to split. Use split=documents.")
+            raise SentcastError(
+                f"Section {section!r} has too few 11-word windows to split. Use split=documents."
+            )
         job.write_arrays(slug(section), own._asdict())
-        job.facts["sections"][section] = _statistics(part, own) | {"copies": int(copied[sections == index].sum())}
+        job.facts["sections"][section] = _statistics(part, own) | {
+            "copies": int(copied[sections == index].sum())
+        }
 
 
 def _statistics(text: Hashed, own: Assignment) -> dict[str, Any]:
@@ -83,9 +91,17 @@ def vocabulary(job: Job, tokens: dict[str, Output], split: Output, settings: Wor
     job.write_json("vocabulary", asdict(known))
 
     text, sides = Hashed.join(parts), np.concatenate([own.sides for own in assignments])
-    job.write_arrays("ledger", {"hashes": ledger_of(text, np.concatenate(trained)), "keys": text.keys[np.concatenate(trained)]})
+    job.write_arrays(
+        "ledger",
+        {"hashes": ledger_of(text, np.concatenate(trained)), "keys": text.keys[np.concatenate(trained)]},
+    )
     leaks = np.split(find_leaks(text, sides), np.cumsum([len(part.words) for part in parts]))
-    job.facts = {"sections": sections, "words": len(known) - 1, "targets": int((sides == Side.TRAIN).sum()), "leak": {}}
+    job.facts = {
+        "sections": sections,
+        "words": len(known) - 1,
+        "targets": int((sides == Side.TRAIN).sum()),
+        "leak": {},
+    }
     for section, own, part, leaked in zip(sections, assignments, parts, leaks, strict=False):
         stream = known.encode(read_tokens(tokens[section]))
         job.write_arrays(f"text-{slug(section)}", {**stream._asdict(), "sides": own.sides, "leaked": leaked})
@@ -107,4 +123,6 @@ class SectionText:
 
 def training_text(vocabulary: Output) -> Targets:
     """Of all the sections that train together."""
-    return Targets.join([SectionText(vocabulary, section).targets(Side.TRAIN) for section in vocabulary.facts["sections"]])
+    return Targets.join(
+        [SectionText(vocabulary, section).targets(Side.TRAIN) for section in vocabulary.facts["sections"]]
+    )

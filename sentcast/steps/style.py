@@ -26,7 +26,10 @@ STYLE_WORDS = 2_000_000
 @step("style", version=1)
 def style(job: Job, tokens: dict[str, Output], split: Output, vocabularies: dict[str, Output]) -> None:
     written = {
-        section: (SectionText(output, section).targets(Side.TRAIN).first(STYLE_WORDS // len(tokens)), load_vocabulary(output))
+        section: (
+            SectionText(output, section).targets(Side.TRAIN).first(STYLE_WORDS // len(tokens)),
+            load_vocabulary(output),
+        )
         for section, output in sorted(vocabularies.items())
     }
     job.facts = {
@@ -35,7 +38,10 @@ def style(job: Job, tokens: dict[str, Output], split: Output, vocabularies: dict
         "prompts": common_prompts(written, 3),
     }
     share = EXCERPT_WORDS // len(tokens)
-    job.write_json("excerpts", {name: list(_excerpts(tokens[name], Assignment.read(split, name), share)) for name in written})
+    job.write_json(
+        "excerpts",
+        {name: list(_excerpts(tokens[name], Assignment.read(split, name), share)) for name in written},
+    )
 
 
 def _excerpts(tokens: Output, own: Assignment, words: int) -> Iterator[dict[str, object]]:
@@ -54,6 +60,8 @@ def _excerpts(tokens: Output, own: Assignment, words: int) -> Iterator[dict[str,
 def read_excerpts(style: Output, vocabulary: Vocabulary) -> dict[str, Targets]:
     """Each section's test text, in one model's vocabulary."""
     return {
-        section: Targets.join([Targets(vocabulary.encode([Tokens(**e["tokens"])]), np.array(e["rows"])) for e in excerpts])
+        section: Targets.join(
+            [Targets(vocabulary.encode([Tokens(**e["tokens"])]), np.array(e["rows"])) for e in excerpts]
+        )
         for section, excerpts in style.json("excerpts").items()
     }

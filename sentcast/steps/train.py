@@ -17,7 +17,12 @@ PACKAGES = ("sentcast", "tensorflow", "keras", "numpy", "scipy", "pyarrow", "pre
 
 @step("train", version=1)
 def train(
-    job: Job, vocabulary: Output, embeddings: Output, windows: dict[str, Output], settings: Training, start: Output | None
+    job: Job,
+    vocabulary: Output,
+    embeddings: Output,
+    windows: dict[str, Output],
+    settings: Training,
+    start: Output | None,
 ) -> None:
     """`windows` are those of the sections to learn from: all of the vocabulary's, or one."""
     from sentcast.training import backend
@@ -31,8 +36,13 @@ def train(
     from_scratch = start.facts["targets_from_scratch"] if start else vocabulary.facts["targets"]
     settings = sized(settings, from_scratch)
     training, validation = (
-        Windows([(sections.index(section), windows[section].read(name)) for section in sorted(windows)], settings)
-        for name in ("train.parquet", "validation.parquet" if len(windows) == 1 else "validation-share.parquet")
+        Windows(
+            [(sections.index(section), windows[section].read(name)) for section in sorted(windows)], settings
+        )
+        for name in (
+            "train.parquet",
+            "validation.parquet" if len(windows) == 1 else "validation-share.parquet",
+        )
     )
     labels = {"words": known.words, "separators": known.separators, "sections": sections}
 
@@ -66,6 +76,7 @@ def train(
         "batch_size": settings.batch_size,
         "device": device,
         "precision": backend.compute_dtype(settings.precision),
-        "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        * (1 if sys.platform == "darwin" else 1024),
         "versions": {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
     }

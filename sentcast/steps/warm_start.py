@@ -1,10 +1,11 @@
 """Whether a retrain may go on from the serving model."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from sentcast.errors import DamagedError
 from sentcast.settings.schema import Settings
-from sentcast.steps.step import STEPS
 from sentcast.store.outputs import Output, fingerprint
 from sentcast.store.registry import Registry
 
@@ -12,12 +13,17 @@ from sentcast.store.registry import Registry
 MOST_GROWTH = 1.25
 
 
-def recipe_of(vocabulary: Output, embeddings: Output, settings: Settings) -> str:
-    versions = {name: step.version for name, step in STEPS.items()}
-    return fingerprint([vocabulary.digest, embeddings.digest, settings.model_dump(mode="json"), versions])
+class Start(NamedTuple):
+    recipe: str  # A fingerprint of the text and the settings.
+    ancestor: Output | None
+
+    @classmethod
+    def choose(cls, vocabulary: Output, embeddings: Output, settings: Settings) -> "Start":
+        recipe = fingerprint([vocabulary.digest, embeddings.digest, settings.model_dump(mode="json")])
+        return cls(recipe, _ancestor(vocabulary, settings, recipe))
 
 
-def choose_ancestor(vocabulary: Output, settings: Settings, recipe: str) -> Output | None:
+def _ancestor(vocabulary: Output, settings: Settings, recipe: str) -> Output | None:
     """The base network to start from, or None to start from scratch.
 
     Every document that it trained on must still be a training document. Then none of them is

@@ -72,7 +72,9 @@ class Registry:
         if not cls(store, section).numbers():
             sections = [registry.section for registry in cls.all(store)]
             if not sections:
-                raise SentcastError(f"The store {store.url} holds no model yet. Train one with `sentcast run`.")
+                raise SentcastError(
+                    f"The store {store.url} holds no model yet. Train one with `sentcast run`."
+                )
             raise unknown("section", section, sections)
         return cls(store, section)
 
@@ -88,6 +90,17 @@ class Registry:
 
     def versions(self) -> list[Version]:
         return [self.version(number) for number in self.numbers()]
+
+    def listing(self) -> list[dict[str, Any]]:
+        serving = self.pointer().serving
+        return [
+            {
+                key: getattr(version, key)
+                for key in ("section", "number", "created", "validation_top1", "test_top1")
+            }
+            | {"warm_start": version.ancestor is not None, "serving": version.number == serving}
+            for version in self.versions()
+        ]
 
     def version(self, number: int) -> Version:
         record = self.store.read_json(self._path("versions", number))
@@ -148,7 +161,9 @@ class Registry:
             while stack and stack[-1] == pointer.serving:
                 stack = stack[:-1]
             if not stack:
-                raise SentcastError(f"No earlier version of {self.section!r} has served, so there is none to roll back to.")
+                raise SentcastError(
+                    f"No earlier version of {self.section!r} has served, so there is none to roll back to."
+                )
             if self.move(pointer, stack, f"rolled back from version {pointer.serving}"):
                 return stack[-1]
 

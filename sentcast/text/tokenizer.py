@@ -17,7 +17,8 @@ PLAIN_FORMS = {
     "\r": "\n",
 }
 
-_WORD = re.compile(f"([^\\s{re.escape(KERAS_FILTERS + OTHER_PUNCTUATION)}]+)")
+_FANCY_FILTERS = "".join(fancy for fancy, plain in PLAIN_FORMS.items() if plain and plain[0] in KERAS_FILTERS)
+_WORD = re.compile(f"([^\\s{re.escape(KERAS_FILTERS + OTHER_PUNCTUATION + _FANCY_FILTERS)}]+)")
 _FANCY = re.compile(f"[{''.join(PLAIN_FORMS)}]")
 _SPACE = re.compile(r"\s+")
 _SENTENCE_END = re.compile(r"[.!?؟।。][\"')\]]*\s|\n")
@@ -66,7 +67,7 @@ def has_words(text: str) -> bool:
 
 
 def last_word(text: str) -> str:
-    """The word that a normalised text ends in, or nothing if it ends in a separator."""
+    """The word that a text ends in, exactly as typed, or nothing if it ends in a separator."""
     match = _WORD.match(text[::-1])
     return match[0][::-1] if match else ""
 

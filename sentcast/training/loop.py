@@ -19,7 +19,13 @@ DECAYING_SHARE = 0.7
 
 
 def run_epochs(
-    progress: Checkpoint, train: Windows, validation: Windows, settings: Training, observer: Observer, *, pretrained: bool
+    progress: Checkpoint,
+    train: Windows,
+    validation: Windows,
+    settings: Training,
+    observer: Observer,
+    *,
+    pretrained: bool,
 ) -> Iterator[Checkpoint]:
     """Trains on from `progress`, and yields it after each epoch.
 
@@ -58,7 +64,9 @@ def run_epochs(
 
 
 def best_epoch(history: Sequence[Epoch], settings: Training) -> Epoch:
-    return min(history, key=lambda e: e.validation_loss if settings.monitor == "loss" else -e.validation_accuracy)
+    return min(
+        history, key=lambda e: e.validation_loss if settings.monitor == "loss" else -e.validation_accuracy
+    )
 
 
 def learning_rate(step: int, steps: int, settings: Training) -> float:

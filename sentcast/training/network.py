@@ -45,7 +45,10 @@ def initial_weights(
     if settings.head == "dense":
         weights["output"] = matrix(summary, words).T / 4
     if settings.punctuation:
-        weights |= {"cases": np.zeros((START + 1, size)), "separators": random.normal(0, 0.3, (SEPARATORS, size))}
+        weights |= {
+            "cases": np.zeros((START + 1, size)),
+            "separators": random.normal(0, 0.3, (SEPARATORS, size)),
+        }
     inputs = {f"lstm{layer}": units if layer else size for layer in range(settings.layers)}
     if settings.bidirectional:
         inputs["backward"] = inputs[f"lstm{settings.layers - 1}"]
@@ -53,7 +56,9 @@ def initial_weights(
         weights[f"{name}_kernel"] = matrix(width, 4 * units)
         weights[f"{name}_recurrent"] = matrix(units, 4 * units) / 2
         weights[f"{name}_bias"] = np.repeat([0, 1, 0, 0], units)  # The forget gate starts open.
-    return {name: np.ascontiguousarray(value, np.float32).reshape(value.shape) for name, value in weights.items()}
+    return {
+        name: np.ascontiguousarray(value, np.float32).reshape(value.shape) for name, value in weights.items()
+    }
 
 
 class Network(keras.layers.Layer):
@@ -79,7 +84,9 @@ class Network(keras.layers.Layer):
     def zero_state(self, lanes: int) -> State:
         return [(ops.zeros((lanes, self.settings.units), self.fast_dtype),) * 2] * self.settings.layers
 
-    def call(self, inputs: Tensor, section: Tensor, state: State, last: bool, training: bool = False) -> tuple[Tensor, State]:
+    def call(
+        self, inputs: Tensor, section: Tensor, state: State, last: bool, training: bool = False
+    ) -> tuple[Tensor, State]:
         """`inputs` is (steps, lanes, 3). The summaries are flat: (steps * lanes, size), or the `last` step's."""
         settings, w = self.settings, self.named
         word, case, separator = ops.unstack(inputs, axis=-1)
@@ -96,7 +103,9 @@ class Network(keras.layers.Layer):
             after.append(layer_state)
             x = outputs[-1][None] if top and last else ops.stack(outputs)
             if top and settings.bidirectional:
-                backward, _ = self._lstm("backward", below[::-1], ops.ones_like(remembers), state[layer], training)
+                backward, _ = self._lstm(
+                    "backward", below[::-1], ops.ones_like(remembers), state[layer], training
+                )
                 x = ops.concatenate([x, backward[-1][None]], axis=-1)
             # One mask for all the steps of a window (variational dropout).
             rate = settings.dropout[min(layer, len(settings.dropout) - 1)]

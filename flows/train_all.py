@@ -1,0 +1,76 @@
+"""The whole DAG: from a corpus to promoted models and one report."""
+
+from typing import Any
+
+from prefect import flow
+
+from flows.children import cancel_children
+from flows.dag import Dag
+from flows.pools import Pool
+from flows.preparation import add_preparation
+from flows.results import Trained, promote_and_report
+from sentcast.settings.request import Request
+from sentcast.settings.schema import Scoring, Training
+from sentcast.settings.sizing import for_fine_tuning, for_warm_start
+from sentcast.steps import evaluate, prepare, style
+from sentcast.steps.warm_start import Start
+from sentcast.store.leases import in_use
+from tasks.ingest import ingest
+
+
+@flow(name="train-all", on_cancellation=[cancel_children], on_crashed=[cancel_children], persist_result=False)
+def train_all(
+    corpus: str = "sample",
+    sections: str = "",
+    preset: str = "default",
+    store: str = "",
+    settings: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Trains a model for each section, promotes those that are not worse, and writes the report.
+
+    Args:
+        corpus: `sample`, `bbc`, an absolute path or a URL.
+        sections: Names with commas between them. Empty means all.
+        preset: `default`, `quick` or `in-his-shoes`.
+        store: An absolute path or an s3:// address.
+        settings: Any settings to change, such as {"epochs": 4}.
+    """
+    request = Request.of(corpus, sections, preset, store, settings)
+    chosen, dag = request.settings, Dag(request.store)
+    with in_use(request.store):
+        families = add_preparation(dag, ingest(request, return_state=True).result(), chosen)
+        of = {section: family for family in families for section in family.tokens}
+        ngrams = {f.name: dag.add(prepare.ngrams, of=f.name, vocabulary=f.vocabulary) for f in families}
+        baselines = {
+            s: dag.add(prepare.baselines, Pool.CPU, s, vocabulary=of[s].vocabulary, section=s) for s in of
+        }
+        tokens, vocabularies = {s: of[s].tokens[s] for s in of}, {s: of[s].vocabulary for s in of}
+        styles = dag.add(style.style, tokens=tokens, split=families[0].split, vocabularies=vocabularies)
+        dag.run()
+
+        trained = []
+        for family in families:
+            start = Start.choose(family.vocabulary.output, family.embeddings.output, chosen)
+            training = for_warm_start(chosen) if start.ancestor else chosen.only(Training)
+            base = family.train(dag, f"train {family.name or 'base'}", training, start.ancestor)
+            for name in family.tokens:
+                network = base
+                if len(family.tokens) > 1 and chosen.fine_tune_epochs:
+                    network = family.train(dag, f"fine-tune {name}", for_fine_tuning(chosen), base, name)
+                parts = {"vocabulary": family.vocabulary, "network": network, "ngrams": ngrams[family.name]}
+                blend = dag.add(
+                    evaluate.blend, Pool.CPU, name, section=name, **parts, settings=chosen.only(Scoring)
+                )
+                parts["blend"] = blend
+                scored = dag.add(
+                    evaluate.evaluate,
+                    Pool.CPU,
+                    name,
+                    section=name,
+                    parts=parts,
+                    baselines=baselines[name],
+                    style=styles,
+                )
+                trained.append(Trained(name, family, start, base, parts, scored))
+        dag.run()
+        return promote_and_report(dag, request, trained, styles.output)

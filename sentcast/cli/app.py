@@ -1,0 +1,33 @@
+"""The `sentcast` command."""
+
+import sys
+
+import typer
+
+from sentcast.cli import forecast, models, operate, train
+from sentcast.errors import SentcastError, explain, is_transient
+
+app = typer.Typer(
+    help="Next-word forecasting that you train on your own text. Start with `sentcast run sample`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for commands in (
+    (train.run, train.sweep, train.report, train.settings),
+    (forecast.suggest, forecast.generate, forecast.evaluate, forecast.serve),
+    (operate.up, operate.deploy),
+):
+    for command in commands:
+        app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        if isinstance(error, SentcastError | OSError) or is_transient(error):
+            sys.exit(f"Error: {explain(error)}")
+        raise

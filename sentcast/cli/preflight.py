@@ -1,0 +1,45 @@
+"""Finds a user's mistakes in a moment, before Prefect or TensorFlow starts."""
+
+from pathlib import Path
+from typing import Any
+
+from sentcast.cli.terminal import notes
+from sentcast.corpus.read import read_corpus
+from sentcast.embeddings.vector_file import check_vectors
+from sentcast.settings.request import NAMED, Request, located
+from sentcast.settings.resolve import parse_pairs, read_toml
+from sentcast.settings.schema import Columns
+from sentcast.store.store import Store
+
+
+def overrides_of(config: Path | None, pairs: list[str] | None, **options: str | None) -> dict[str, Any]:
+    """Options win over `--set`, and that over the file."""
+    overrides = read_toml(config) if config else {}
+    overrides |= parse_pairs(pairs or []) | {
+        key: value for key, value in options.items() if value is not None
+    }
+    if isinstance(overrides.get("embeddings"), str):
+        overrides["embeddings"] = located("embeddings", overrides["embeddings"])
+    return overrides
+
+
+def parameters_of(
+    corpus: str, sections: str, preset: str, store: str, overrides: dict[str, Any]
+) -> dict[str, Any]:
+    """A flow's parameters, with paths made absolute and the settings checked."""
+    corpus, store = located("corpus", corpus), Store.at(store).url
+    Request.of(corpus, sections, preset, store, overrides)
+    return {"corpus": corpus, "sections": sections, "preset": preset, "store": store, "settings": overrides}
+
+
+def check_inputs(parameters: dict[str, Any]) -> None:
+    """Also says what was read."""
+    request = Request.of(**parameters)
+    if request.settings.embeddings not in NAMED["embeddings"]:
+        check_vectors(request.settings.embeddings)
+    if request.corpus == "sample":  # It cannot be wrong, and takes seconds to read.
+        Store.at(request.store.url).prepare()
+    corpus = read_corpus(request.corpus, request.sections, request.settings.only(Columns))
+    corpus.check_trainable()
+    Store.at(request.store.url).prepare()
+    notes.print("\n".join(corpus.describe()))

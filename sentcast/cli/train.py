@@ -1,0 +1,134 @@
+"""Commands that train, and that show what training found."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Option
+
+from sentcast.cli import options as o
+from sentcast.errors import SectionsFailed, SentcastError
+
+
+def run(
+    corpus: o.Corpus,
+    sections: o.Sections = "",
+    preset: o.Preset = "default",
+    config: o.Config = None,
+    embeddings: o.Embeddings = None,
+    pairs: o.Set = None,
+    text_column: o.TextColumn = None,
+    section_column: o.SectionColumn = None,
+    store: o.Store = "runs",
+    as_json: o.Json = False,
+) -> None:
+    """Train a model for each section, and write the report."""
+    from sentcast.cli.local_prefect import run_here
+    from sentcast.cli.preflight import check_inputs, overrides_of, parameters_of
+
+    overrides = overrides_of(
+        config, pairs, embeddings=embeddings, text_column=text_column, section_column=section_column
+    )
+    parameters = parameters_of(corpus, sections, preset, store, overrides)
+    check_inputs(parameters)
+    try:
+        _print_report(run_here("flows.train_all:train_all", parameters), parameters["store"], as_json)
+    except SectionsFailed as failure:
+        _print_report(failure.report, parameters["store"], as_json)
+        raise
+
+
+def sweep(
+    corpus: o.Corpus,
+    grid: Annotated[
+        str, Option(metavar="NAME|FILE", help="`article`, `stage-1`, `stage-2`, `stage-3`, or a TOML file.")
+    ] = "article",
+    epochs: Annotated[int, Option(min=1, help="The epoch budget of each trial.")] = 5,
+    sections: o.Sections = "",
+    preset: Annotated[
+        str, Option(help="What trials start from.", show_default="in-his-shoes for the article's grids")
+    ] = "",
+    config: o.Config = None,
+    embeddings: o.Embeddings = None,
+    pairs: o.Set = None,
+    text_column: o.TextColumn = None,
+    section_column: o.SectionColumn = None,
+    store: o.Store = "runs",
+    as_json: o.Json = False,
+) -> None:
+    """Try a grid of settings, and rank them on validation text."""
+    from sentcast.cli.local_prefect import run_here
+    from sentcast.cli.preflight import check_inputs, overrides_of, parameters_of
+    from sentcast.cli.terminal import notes, print_table, results
+    from sentcast.report.sweep import stage_table
+    from sentcast.settings.grids import Grid
+
+    overrides = overrides_of(
+        config, pairs, embeddings=embeddings, text_column=text_column, section_column=section_column
+    )
+    chosen = Grid.named_or_read(grid)
+    parameters = parameters_of(corpus, sections, preset or chosen.preset, store, overrides)
+    chosen.trials(parameters["preset"], overrides, epochs)
+    check_inputs(parameters)
+    found = run_here("flows.sweep:sweep", parameters | {"grid": chosen.stages, "epochs": epochs})
+    if as_json:
+        print(json.dumps(found, indent=1))
+    else:
+        for name, trials in found["stages"].items():
+            print_table(stage_table(name, trials))
+    paths = f"Tables and curves: {parameters['store']}/sweep.html\nThe winner, for `run --config`: {parameters['store']}/winner.toml"
+    (notes if as_json else results).print(paths)
+
+
+def report(
+    store: o.Store = "runs",
+    browse: Annotated[bool, Option("--open", help="Open the page in a browser.")] = False,
+    as_json: o.Json = False,
+) -> None:
+    """Show the latest report."""
+    import tempfile
+    import webbrowser
+    from pathlib import Path
+
+    from sentcast.store.store import Store
+
+    opened = Store.at(store)
+    latest = opened.read_json("report.json")
+    if latest is None:
+        raise SentcastError(
+            f"There is no report in {opened.url}. Make one with `sentcast run`, or pass --store."
+        )
+    _print_report(latest, opened.url, as_json)
+    if browse:
+        page = Path(opened.url if opened.is_local else tempfile.mkdtemp()) / "report.html"
+        if not opened.is_local:
+            page.write_bytes(opened.read("report.html") or b"")
+        webbrowser.open(page.as_uri())
+
+
+def settings(preset: o.Preset = "default") -> None:
+    """Print every setting of a preset, as a file for --config."""
+    from sentcast.settings.resolve import annotated_toml, resolve
+
+    print(annotated_toml(resolve(preset)), end="")
+
+
+def _print_report(report: dict[str, Any], store: str, as_json: bool) -> None:
+    from sentcast.cli.terminal import notes, print_table, results
+    from sentcast.report import tables
+
+    if as_json:
+        print(json.dumps(report, indent=1))
+    else:
+        verdict = report["verdict"]
+        results.print(
+            "",
+            verdict["headline"],
+            " ".join(verdict["details"]),
+            *verdict["warnings"],
+            sep="\n",
+            soft_wrap=False,
+        )
+        if report["split"] == "windows":
+            print_table(tables.leak_table(report))
+        print_table(tables.accuracy_table(report))
+    (notes if as_json else results).print(f"Report: {store}/report.html")

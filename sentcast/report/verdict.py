@@ -1,0 +1,40 @@
+"""The report's opening sentences. A model is said to beat another only if the paired interval says so."""
+
+from statistics import fmean
+from typing import Any
+
+HIGH_LEAK = 0.05
+
+
+def verdict(report: dict[str, Any]) -> dict[str, Any]:
+    sections, mean = report["sections"], report["mean"]
+    by_windows, count = report["split"] == "windows", len(sections)
+    headline = (
+        f"The next word is the first suggestion {mean['blend']['top1']:.1%} of the time, and among the first "
+        f"three {mean['blend']['top3']:.1%}, on {'held-out windows' if by_windows else 'unseen documents'}."
+    )
+    rival = fmean(own["models"][own["best_ngram"]]["top1"] for own in sections.values())
+    details = [f"The best n-gram model gets {rival:.1%}."]
+    for model, subject in (("blend", "The blend, which is what is served,"), ("lstm", "The LSTM alone")):
+        intervals = [own["leads"][model]["interval"] or [0, 0] for own in sections.values()]
+        ahead, behind = sum(low > 0 for low, _ in intervals), sum(high < 0 for _, high in intervals)
+        claim = f"{subject} clearly beats it in {ahead} of {count} section{'s' * (count > 1)}"
+        details.append(claim + (f", and is clearly behind in {behind}." if behind else "."))
+
+    warnings = [
+        f"Section {name} failed, and any model that it had keeps serving. {why}"
+        for name, why in report["failed"].items()
+    ]
+    leak = max(own["leak"] for own in sections.values())
+    if by_windows:
+        warnings.append(
+            f"This split leaks. Windows were shuffled, so up to {leak:.1%} of a section's held-out windows are also "
+            "in training word for word, and the rest come from documents that the models have read. "
+            "These figures overstate accuracy on new text."
+        )
+    elif leak > HIGH_LEAK:
+        warnings.append(
+            f"Up to {leak:.1%} of a section's held-out windows are also in training word for word. "
+            "The figures hold for new text only if it repeats itself as much."
+        )
+    return {"headline": headline, "details": details, "warnings": warnings}

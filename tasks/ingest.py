@@ -1,0 +1,22 @@
+"""The task that reads the corpus."""
+
+from prefect import get_run_logger
+from prefect.states import State
+
+from sentcast.corpus.read import read_corpus
+from sentcast.settings.request import Request
+from sentcast.settings.schema import Columns
+from sentcast.steps import documents
+from sentcast.store.outputs import Output
+from tasks.policy import store_task
+from tasks.steps import run_step
+
+
+@store_task
+def ingest(request: Request) -> Output | State:
+    request.store.prepare()
+    corpus = read_corpus(request.corpus, request.sections, request.settings.only(Columns))
+    for line in corpus.describe():
+        get_run_logger().info("%s", line)
+    corpus.check_trainable()
+    return run_step.fn(documents.ingest, "ingest", request.store, {"corpus": corpus})
