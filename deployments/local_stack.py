@@ -99,9 +99,7 @@ def run_stack(plan: Plan, port: int, require_gpu: bool, say: Callable[[str], Non
         processes.start("cpu-worker", "worker start --pool cpu --name cpu")
         for gpu in gpus or [""]:  # One training at a time on each device.
             device = {"CUDA_VISIBLE_DEVICES": gpu, "SENTCAST_REQUIRE_GPU": str(bool(gpu))}
-            processes.start(
-                f"gpu{gpu}-worker", f"worker start --pool gpu --name gpu{gpu} --limit 1", **device
-            )
+            processes.start(f"gpu{gpu}-worker", f"worker start --pool gpu --name gpu{gpu} --limit 1", **device)
         say(_welcome(plan, address, len(gpus)))
         while True:
             processes.check()

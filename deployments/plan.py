@@ -20,10 +20,6 @@ class Plan:
         try:
             ZoneInfo(self.timezone)
         except (ZoneInfoNotFoundError, ValueError):
-            raise SentcastError(
-                f"Unknown time zone {self.timezone!r}. Give a name such as Europe/London."
-            ) from None
+            raise SentcastError(f"Unknown time zone {self.timezone!r}. Give a name such as Europe/London.") from None
         if self.gpu_image and not (self.image and self.parameters["store"].startswith("s3://")):
-            raise SentcastError(
-                "Kubernetes pools need --image and an s3:// store, since pods share no folder."
-            )
+            raise SentcastError("Kubernetes pools need --image and an s3:// store, since pods share no folder.")

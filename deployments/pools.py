@@ -55,8 +55,6 @@ def register_pools(client: SyncPrefectClient, plan: Plan) -> None:
         # On the gpu pool the limit is the devices': one run for each worker, or for each GPU of a cluster.
         limit = plan.cpu_slots if pool is Pool.CPU else None
         try:
-            client.update_work_queue(
-                client.read_work_queue_by_name(CHILD_QUEUE, pool).id, concurrency_limit=limit
-            )
+            client.update_work_queue(client.read_work_queue_by_name(CHILD_QUEUE, pool).id, concurrency_limit=limit)
         except ObjectNotFound:
             client.create_work_queue(CHILD_QUEUE, concurrency_limit=limit, work_pool_name=pool)

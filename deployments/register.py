@@ -39,9 +39,7 @@ def register(plan: Plan) -> str:
         with get_client(sync_client=True) as client:
             register_pools(client, plan)
     except (httpx.TransportError, httpx.HTTPStatusError) as error:
-        raise SentcastError(
-            f"Cannot use the Prefect server at {address}: {str(error).splitlines()[0]}"
-        ) from None
+        raise SentcastError(f"Cannot use the Prefect server at {address}: {str(error).splitlines()[0]}") from None
 
     _deploy(train_all, "train-all", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters)
     _deploy(train_all, "retrain", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters, schedules=weekly)

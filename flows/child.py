@@ -27,6 +27,4 @@ def run_steps(store: str, calls: list[dict[str, Any]]) -> None:
     with in_use(shared):
         for call in calls:
             arguments = decode(call["arguments"], follow)
-            outputs.append(
-                call_step(STEPS[call["step"]], call["label"], call["section"], shared, arguments).result()
-            )
+            outputs.append(call_step(STEPS[call["step"]], call["label"], call["section"], shared, arguments).result())

@@ -79,13 +79,9 @@ class Child:
 
 def states_of(children: list[Child]) -> list[State]:
     with get_client(sync_client=True) as client:
-        runs = client.read_flow_runs(
-            flow_run_filter=FlowRunFilter(id={"any_": [child.id for child in children]})
-        )
+        runs = client.read_flow_runs(flow_run_filter=FlowRunFilter(id={"any_": [child.id for child in children]}))
     states = {run.id: run.state for run in runs}
-    return [
-        states.get(child.id) or Cancelled(message="The run was deleted.") for child in children if child.id
-    ]
+    return [states.get(child.id) or Cancelled(message="The run was deleted.") for child in children if child.id]
 
 
 def cancel_children(flow: Any, flow_run: FlowRun, state: State) -> None:

@@ -27,13 +27,9 @@ class Dag:
         self.waiting: list[Node] = []
         self.children: list[Child] = []
 
-    def add(
-        self, step: Step, on: Pool | None = None, of: str = "", label: str = "", **arguments: Any
-    ) -> Node:
+    def add(self, step: Step, on: Pool | None = None, of: str = "", label: str = "", **arguments: Any) -> Node:
         """A step `of` a section, to run `on` a pool. Adding the same again gives the same node."""
-        key = fingerprint(
-            [step.name, encode(arguments, lambda argument: getattr(argument, "digest", id(argument)))]
-        )
+        key = fingerprint([step.name, encode(arguments, lambda argument: getattr(argument, "digest", id(argument)))])
         if key not in self.nodes:
             self.nodes[key] = Node(step, label or f"{step.name} {of}".strip(), of, on, arguments)
             self.waiting.append(self.nodes[key])

@@ -21,29 +21,21 @@ class Family:
     embeddings: Node
     windows: dict[str, Node]
 
-    def train(
-        self, dag: Dag, label: str, settings: Training, start: Node | Output | None, section: str = ""
-    ) -> Node:
+    def train(self, dag: Dag, label: str, settings: Training, start: Node | Output | None, section: str = "") -> Node:
         """On one section, or else on the whole family."""
         windows = {section: self.windows[section]} if section else self.windows
         inputs = {"vocabulary": self.vocabulary, "embeddings": self.embeddings, "windows": windows}
-        return dag.add(
-            train.train, Pool.GPU, section or self.name, label, **inputs, settings=settings, start=start
-        )
+        return dag.add(train.train, Pool.GPU, section or self.name, label, **inputs, settings=settings, start=start)
 
 
 def add_preparation(dag: Dag, texts: Output, settings: Settings) -> list[Family]:
     sections = texts.facts["sections"]
-    source = (
-        settings.dimensions if settings.embeddings == "corpus" else prepare.vectors_at(settings.embeddings)
-    )
+    source = settings.dimensions if settings.embeddings == "corpus" else prepare.vectors_at(settings.embeddings)
     tokens = {name: dag.add(documents.tokenize, of=name, texts=texts, section=name) for name in sections}
     sides = dag.add(split.split, tokens=tokens, settings=settings.only(Splitting))
 
     def family(name: str, members: dict[str, Node]) -> Family:
-        vocabulary = dag.add(
-            split.vocabulary, of=name, tokens=members, split=sides, settings=settings.only(Wording)
-        )
+        vocabulary = dag.add(split.vocabulary, of=name, tokens=members, split=sides, settings=settings.only(Wording))
         embeddings = dag.add(prepare.embeddings, of=name, vocabulary=vocabulary, source=source)
         windows = {
             section: dag.add(

@@ -58,8 +58,7 @@ def sweep(
         failures = [next((node.failure for node in nodes if node.failure), None) for nodes in networks]
         if not all(failures):
             found = [
-                failure or [node.output for node in nodes]
-                for failure, nodes in zip(failures, networks, strict=True)
+                failure or [node.output for node in nodes] for failure, nodes in zip(failures, networks, strict=True)
             ]
             findings = Findings(rank_trials(list(zip(trials, found, strict=True))))
             write_sweep_report(request.store, quote(findings))

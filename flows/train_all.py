@@ -41,9 +41,7 @@ def train_all(
         families = add_preparation(dag, ingest(request, return_state=True).result(), chosen)
         of = {section: family for family in families for section in family.tokens}
         ngrams = {f.name: dag.add(prepare.ngrams, of=f.name, vocabulary=f.vocabulary) for f in families}
-        baselines = {
-            s: dag.add(prepare.baselines, Pool.CPU, s, vocabulary=of[s].vocabulary, section=s) for s in of
-        }
+        baselines = {s: dag.add(prepare.baselines, Pool.CPU, s, vocabulary=of[s].vocabulary, section=s) for s in of}
         tokens, vocabularies = {s: of[s].tokens[s] for s in of}, {s: of[s].vocabulary for s in of}
         styles = dag.add(style.style, tokens=tokens, split=families[0].split, vocabularies=vocabularies)
         dag.run()
@@ -58,9 +56,7 @@ def train_all(
                 if len(family.tokens) > 1 and chosen.fine_tune_epochs:
                     network = family.train(dag, f"fine-tune {name}", for_fine_tuning(chosen), base, name)
                 parts = {"vocabulary": family.vocabulary, "network": network, "ngrams": ngrams[family.name]}
-                blend = dag.add(
-                    evaluate.blend, Pool.CPU, name, section=name, **parts, settings=chosen.only(Scoring)
-                )
+                blend = dag.add(evaluate.blend, Pool.CPU, name, section=name, **parts, settings=chosen.only(Scoring))
                 parts["blend"] = blend
                 scored = dag.add(
                     evaluate.evaluate,

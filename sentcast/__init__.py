@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 __all__ = ["Forecaster", "Phrase", "SentcastError", "Suggestion", "load"]
 
 
-def load(
-    section: str, store: str | os.PathLike[str] | None = None, version: int | None = None
-) -> "Forecaster":
+def load(section: str, store: str | os.PathLike[str] | None = None, version: int | None = None) -> "Forecaster":
     """The promoted model of a section, or the version with this number.
 
     `store` is a folder or an `s3://` address; by default `SENTCAST_STORE`, or else `./runs`.

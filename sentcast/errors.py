@@ -18,9 +18,7 @@ class SectionsFailed(SentcastError):
     """Some sections of a run failed. The others are in the report."""
 
     def __init__(self, report: dict[str, Any]) -> None:
-        super().__init__(
-            "\n".join(f"Section {name!r} failed. {why}" for name, why in report["failed"].items())
-        )
+        super().__init__("\n".join(f"Section {name!r} failed. {why}" for name, why in report["failed"].items()))
         self.report = report
 
 

@@ -35,6 +35,4 @@ def call_step(
     # Prefect formats a run name with the task's parameters, so the label goes in as one.
     named = run_step.with_options(name=step.name, task_run_name="{label}")
     with tags(*section_tags(section)):
-        return named(
-            quote(step), label, quote(store), quote(arguments), return_state=True, wait_for=list(after)
-        )
+        return named(quote(step), label, quote(store), quote(arguments), return_state=True, wait_for=list(after))

@@ -27,9 +27,7 @@ def suggest(
     if as_json:
         print(json.dumps(list(map(asdict, suggestions))))
     elif not suggestions:
-        print(
-            "No known word starts like that. End the text with a space to get the next word.", file=sys.stderr
-        )
+        print("No known word starts like that. End the text with a space to get the next word.", file=sys.stderr)
     else:
         print("\n".join(f"{suggestion.word:<20} {suggestion.probability:.3f}" for suggestion in suggestions))
 
@@ -95,9 +93,7 @@ def evaluate(
 
 def serve(
     port: Annotated[int, Option(min=1, max=65535)] = 8000,
-    host: Annotated[
-        str, Option(help="Any address but loopback needs a token in SENTCAST_TOKEN.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(help="Any address but loopback needs a token in SENTCAST_TOKEN.")] = "127.0.0.1",
     store: o.Store = "runs",
 ) -> None:
     """Serve the HTTP API and the playground."""

@@ -23,9 +23,7 @@ def up(
     cron: Cron = WEEKLY,
     timezone: Timezone = "UTC",
     cpu_slots: CpuSlots = 2,
-    require_gpu: Annotated[
-        bool, Option("--require-gpu", help="Fail if there is no GPU to train on.")
-    ] = False,
+    require_gpu: Annotated[bool, Option("--require-gpu", help="Fail if there is no GPU to train on.")] = False,
     store: o.Store = "runs",
 ) -> None:
     """Start a Prefect server, workers and deployments on this machine."""
@@ -34,9 +32,7 @@ def up(
     from sentcast.cli.preflight import check_inputs, overrides_of, parameters_of
     from sentcast.cli.terminal import results
 
-    plan = Plan(
-        parameters_of(corpus, sections, preset, store, overrides_of(config, pairs)), cron, timezone, cpu_slots
-    )
+    plan = Plan(parameters_of(corpus, sections, preset, store, overrides_of(config, pairs)), cron, timezone, cpu_slots)
     check_inputs(plan.parameters)
     run_stack(plan, port, require_gpu, results.print)
 

@@ -15,17 +15,13 @@ from sentcast.store.store import Store
 def overrides_of(config: Path | None, pairs: list[str] | None, **options: str | None) -> dict[str, Any]:
     """Options win over `--set`, and that over the file."""
     overrides = read_toml(config) if config else {}
-    overrides |= parse_pairs(pairs or []) | {
-        key: value for key, value in options.items() if value is not None
-    }
+    overrides |= parse_pairs(pairs or []) | {key: value for key, value in options.items() if value is not None}
     if isinstance(overrides.get("embeddings"), str):
         overrides["embeddings"] = located("embeddings", overrides["embeddings"])
     return overrides
 
 
-def parameters_of(
-    corpus: str, sections: str, preset: str, store: str, overrides: dict[str, Any]
-) -> dict[str, Any]:
+def parameters_of(corpus: str, sections: str, preset: str, store: str, overrides: dict[str, Any]) -> dict[str, Any]:
     """A flow's parameters, with paths made absolute and the settings checked."""
     corpus, store = located("corpus", corpus), Store.at(store).url
     Request.of(corpus, sections, preset, store, overrides)

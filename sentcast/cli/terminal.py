@@ -26,13 +26,12 @@ def print_table(table: Table, justify: Literal["left", "right"] = "right") -> No
     narrow = console.width < 110 and len(table.header) > 6
     shown = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0 if narrow else 1), show_edge=False)
     for index, name in enumerate(table.header):
-        shown.add_column(name.replace("-", "-\n") if narrow else name, justify=justify if index else "left", overflow="fold")
+        shown.add_column(
+            name.replace("-", "-\n") if narrow else name, justify=justify if index else "left", overflow="fold"
+        )
     for row, cells in enumerate(table.rows):
         shown.add_row(
-            *(
-                Text(cell, "bold" if (row, column) in table.strong else "")
-                for column, cell in enumerate(cells)
-            )
+            *(Text(cell, "bold" if (row, column) in table.strong else "") for column, cell in enumerate(cells))
         )
     results.print(f"\n{table.title}", style="bold")
     console.print(shown, "")

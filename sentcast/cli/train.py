@@ -94,9 +94,7 @@ def report(
     opened = Store.at(store)
     latest = opened.read_json("report.json")
     if latest is None:
-        raise SentcastError(
-            f"There is no report in {opened.url}. Make one with `sentcast run`, or pass --store."
-        )
+        raise SentcastError(f"There is no report in {opened.url}. Make one with `sentcast run`, or pass --store.")
     _print_report(latest, opened.url, as_json)
     if browse:
         page = Path(opened.url if opened.is_local else tempfile.mkdtemp()) / "report.html"

@@ -43,9 +43,7 @@ def find_roles(header: Sequence[str], columns: Columns, place: str) -> Roles:
         if len(found) > 1 or (required and not found):
             problem = f"has several columns that could be the {role}" if found else f"has no {role} column"
             listed = ", ".join(repr(name[:30]) for name in header[:20])
-            raise SentcastError(
-                f"{place} {problem}. Its columns are: {listed}. Name one with --{role}-column."
-            )
+            raise SentcastError(f"{place} {problem}. Its columns are: {listed}. Name one with --{role}-column.")
         return found[0] if found else None
 
     text = find("text", [columns.text_column] if columns.text_column else TEXT_NAMES, True)
@@ -55,8 +53,6 @@ def find_roles(header: Sequence[str], columns: Columns, place: str) -> Roles:
     elif columns.section_column:
         section = find("section", [columns.section_column], True)
     else:
-        section = next(
-            (i for names in SECTION_NAMES if (i := find("section", names, False)) is not None), None
-        )
+        section = next((i for names in SECTION_NAMES if (i := find("section", names, False)) is not None), None)
     titles = (index for index, name in enumerate(header) if plain(name) in TITLE_NAMES and index != section)
     return Roles(text, None if columns.text_column else next(titles, None), section)

@@ -51,9 +51,7 @@ class Corpus:
 
     def check_trainable(self) -> None:
         for name, texts in self.sections.items():
-            words = sum(
-                len(text.split(None, limits.SECTION_MIN_WORDS)) for text in texts[: limits.SECTION_MIN_WORDS]
-            )
+            words = sum(len(text.split(None, limits.SECTION_MIN_WORDS)) for text in texts[: limits.SECTION_MIN_WORDS])
             if words < limits.SECTION_MIN_WORDS:
                 raise SentcastError(
                     f"Section {name!r} has only {words} words between spaces, and training needs "
@@ -64,9 +62,7 @@ class Corpus:
         counts = ", ".join(f"{name} {len(texts):,}" for name, texts in self.sections.items())
         lines = [f"Read {sum(map(len, self.sections.values())):,} documents: {counts}."]
         for reason, places in self.skipped.items():
-            lines.append(
-                f"Skipped {len(places):,} ({reason}): {', '.join(places[:3])}{', ...' * (len(places) > 3)}"
-            )
+            lines.append(f"Skipped {len(places):,} ({reason}): {', '.join(places[:3])}{', ...' * (len(places) > 3)}")
         return lines
 
 

@@ -13,13 +13,9 @@ BBC_TERMS = (
     "research only. Terms: http://mlg.ucd.ie/datasets/bbc.html"
 )
 BBC_ARTICLES = {"business": 510, "entertainment": 386, "politics": 417, "sport": 511, "tech": 401}
-GLOVE_URL = (
-    "https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d/glove.6B.zip"
-)
+GLOVE_URL = "https://huggingface.co/stanfordnlp/glove/resolve/1db2080b2d94def6e5b0386a523102f9d8849e9d/glove.6B.zip"
 GLOVE_SHA256 = "6471382cdd837544bf3ac72497a38715e845897d265b2b424b4761832009c837"
-GLOVE_TERMS = (
-    "GloVe 6B (Pennington, Socher and Manning, 2014) is in the public domain under the PDDL; 862 MB."
-)
+GLOVE_TERMS = "GloVe 6B (Pennington, Socher and Manning, 2014) is in the public domain under the PDDL; 862 MB."
 
 
 def fetch_bbc() -> Path:
@@ -32,16 +28,12 @@ def fetch_bbc() -> Path:
             articles.update(name.parent.name for name in names if name.stem.isdigit())
     if articles != BBC_ARTICLES:
         path.unlink()
-        raise SentcastError(
-            f"{BBC_URL} did not give the 2,225 BBC articles. Try again, or pass the path of a copy."
-        )
+        raise SentcastError(f"{BBC_URL} did not give the 2,225 BBC articles. Try again, or pass the path of a copy.")
     return path
 
 
 def fetch_glove() -> Path:
-    return _fetch(
-        GLOVE_URL, GLOVE_SHA256, GLOVE_TERMS, "pass its path to --embeddings, or use `--embeddings corpus`"
-    )
+    return _fetch(GLOVE_URL, GLOVE_SHA256, GLOVE_TERMS, "pass its path to --embeddings, or use `--embeddings corpus`")
 
 
 def _fetch(url: str, sha256: str | None, terms: str, otherwise: str) -> Path:
@@ -52,12 +44,8 @@ def _fetch(url: str, sha256: str | None, terms: str, otherwise: str) -> Path:
         print(f"Downloading {url}\n{terms}", file=sys.stderr)
         pooch.get_logger().setLevel("WARNING")
         try:
-            pooch.retrieve(
-                url, sha256, path.name, path.parent, downloader=pooch.HTTPDownloader(progressbar=True)
-            )
+            pooch.retrieve(url, sha256, path.name, path.parent, downloader=pooch.HTTPDownloader(progressbar=True))
         except (OSError, ValueError) as error:
             cause = "its checksum is wrong" if type(error) is ValueError else type(error).__name__
-            raise SentcastError(
-                f"Cannot download {url} ({cause}). Fetch it another way and {otherwise}."
-            ) from None
+            raise SentcastError(f"Cannot download {url} ({cause}). Fetch it another way and {otherwise}.") from None
     return path

@@ -84,9 +84,7 @@ def _entries(source: str) -> Iterator[Entry]:
         root = fs._strip_protocol(root).rstrip("/")
         for path, found in fs.find(root, detail=True).items():
             if found["type"] != "directory" and not path.endswith("/"):
-                yield Entry(
-                    PurePosixPath(path.removeprefix(f"{root}/")), found["size"], partial(fs.cat_file, path)
-                )
+                yield Entry(PurePosixPath(path.removeprefix(f"{root}/")), found["size"], partial(fs.cat_file, path))
     elif not root.lower().endswith(".zip"):
         yield Entry(PurePosixPath(PurePosixPath(root).name), info["size"] or 0, partial(fs.cat_file, root))
     elif (info["size"] or 0) > limits.CORPUS_BYTES:
@@ -119,9 +117,7 @@ def _documents_among(entries: list[Entry], corpus: Corpus) -> list[Entry]:
 def _shared_depth(paths: list[PurePosixPath]) -> int:
     """How many outer folders merely wrap the corpus. A lone folder of documents is still a section."""
     depth = 0
-    while len({path.parts[depth] for path in paths}) == 1 and all(
-        len(path.parts) > depth + 1 for path in paths
-    ):
+    while len({path.parts[depth] for path in paths}) == 1 and all(len(path.parts) > depth + 1 for path in paths):
         if all(len(path.parts) == depth + 2 for path in paths):
             break
         depth += 1

@@ -29,9 +29,7 @@ def _modules_of(package: str) -> list[str]:
     spec = find_spec(package)
     assert spec and spec.origin
     root = Path(spec.origin).parent
-    sources = (
-        path.read_bytes() for path in root.rglob("*.py") if "tests" not in path.relative_to(root).parts
-    )
+    sources = (path.read_bytes() for path in root.rglob("*.py") if "tests" not in path.relative_to(root).parts)
     texts = ("\n\n".join(_paragraphs(source)) for source in sources if b'"""' in source)
     return [text for text in texts if len(text.split()) >= 40]
 

@@ -61,9 +61,7 @@ def _delimited(text: str, place: str, columns: Columns) -> Table:
     try:
         return _rows(lines, start, delimiter, csv.QUOTE_MINIMAL)
     except csv.Error as error:
-        if (
-            delimiter == "\t"
-        ):  # Tab-separated files often have no quoting, and then bare quotes in their text.
+        if delimiter == "\t":  # Tab-separated files often have no quoting, and then bare quotes in their text.
             with suppress(csv.Error):
                 return _rows(lines, start, delimiter, csv.QUOTE_NONE)
         raise SentcastError(
@@ -89,9 +87,7 @@ def _find_header(lines: list[str], columns: Columns) -> tuple[int, str]:
 
 
 def _rows(lines: list[str], start: int, delimiter: str, quoting: Any) -> Table:
-    reader = csv.reader(
-        lines[start:], delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True
-    )
+    reader = csv.reader(lines[start:], delimiter=delimiter, quoting=quoting, strict=True, skipinitialspace=True)
     rows: list[tuple[int, Sequence[Any]]] = []
     try:
         header = next(reader, [])
@@ -114,9 +110,7 @@ def _json_records(text: str, place: str) -> Table:
             try:
                 value = json.loads(line)
             except json.JSONDecodeError as error:
-                raise SentcastError(
-                    f"{place} line {number + error.lineno - 1} is not JSON: {error.msg}."
-                ) from None
+                raise SentcastError(f"{place} line {number + error.lineno - 1} is not JSON: {error.msg}.") from None
             records += enumerate(value, 1) if whole else [(number, value)]
     for number, record in records:
         if not isinstance(record, dict):

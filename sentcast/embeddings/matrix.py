@@ -14,9 +14,7 @@ def file_vectors(source: str, vocabulary: Vocabulary) -> np.ndarray:
     pieces = [_pieces(word) for word in vocabulary.words]
     found, dimensions = read_vectors(source, {*vocabulary.words, *(piece for own in pieces for piece in own)})
     if not found:
-        raise SentcastError(
-            f"{source} has a vector for none of the corpus's words. Is it for another language?"
-        )
+        raise SentcastError(f"{source} has a vector for none of the corpus's words. Is it for another language?")
     vectors = np.zeros((len(vocabulary), dimensions), np.float32)
     for index, (word, own) in enumerate(zip(vocabulary.words, pieces, strict=True)):
         if word in found:

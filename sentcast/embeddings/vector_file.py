@@ -87,9 +87,7 @@ def _lines(source: str) -> Iterator[bytes]:
                 file = stack.enter_context(gzip.open(file))
             yield from iter(lambda: file.readline(LONGEST_LINE), b"")
     except FileNotFoundError:
-        raise SentcastError(
-            f"There is no vector file at {source}. Give a path, `corpus` or `glove`."
-        ) from None
+        raise SentcastError(f"There is no vector file at {source}. Give a path, `corpus` or `glove`.") from None
     except (
         IsADirectoryError,
         PermissionError,

@@ -26,9 +26,7 @@ def evaluate_on(corpus: Corpus, store: Store, version: Version, observer: Observ
     stream, hashed = model.vocabulary.encode(document.tokens for document in documents), Hashed.of(documents)
     targets, bootstrap = Targets(stream, np.arange(stream.size)), Bootstrap(stream.document)
     predictors: dict[str, Predictor] = {
-        "kneser-ney": KneserNey(
-            load_followers(version.output(store, "ngrams"), "plain"), len(model.vocabulary)
-        ),
+        "kneser-ney": KneserNey(load_followers(version.output(store, "ngrams"), "plain"), len(model.vocabulary)),
         "lstm": model.blend.lstm,
         "blend": model.blend,
     }

@@ -25,9 +25,7 @@ def sample_continuations(forecaster: Forecaster, test: Targets) -> list[dict[str
         middle = start + PROMPT_WORDS
         prompt = _spell(stream.take(slice(start, middle)), vocabulary)
         truth = _spell(stream.take(slice(middle, start + span)), vocabulary).rstrip()
-        samples.append(
-            {"prompt": prompt, "forecast": forecaster.generate(prompt, words=TRUE_WORDS), "truth": truth}
-        )
+        samples.append({"prompt": prompt, "forecast": forecaster.generate(prompt, words=TRUE_WORDS), "truth": truth})
     return samples
 
 

@@ -58,9 +58,7 @@ def distinctive(sections: Mapping[str, Written], length: int, count: int) -> dic
         everywhere = totals[places[name]]
         prior = 0.01 * everywhere + 0.5
         here, elsewhere = own.counts + prior, everywhere - own.counts + prior
-        odds = np.log(here / (own.counts.sum() + 1)) - np.log(
-            elsewhere / (totals.sum() - own.counts.sum() + 1)
-        )
+        odds = np.log(here / (own.counts.sum() + 1)) - np.log(elsewhere / (totals.sum() - own.counts.sum() + 1))
         scores = np.where(own.counts >= FEWEST_DOCUMENTS, odds / np.sqrt(1 / here + 1 / elsewhere), 0)
         best = np.argsort(-scores, kind="stable")[:count]
         found[name] = own.spell(best[scores[best] > 0])

@@ -47,8 +47,6 @@ class RandomGuess:
     def predict(self, targets: Targets) -> Iterator[np.ndarray]:
         size, random = self.vocabulary_size, np.random.default_rng(self.seed)
         ripple = 1 + random.permutation(size) / (10 * size)
-        shifts = np.lib.stride_tricks.sliding_window_view(
-            np.tile(ripple / ripple.sum(), 2).astype(np.float32), size
-        )
+        shifts = np.lib.stride_tricks.sliding_window_view(np.tile(ripple / ripple.sum(), 2).astype(np.float32), size)
         for rows in blocks(targets.rows):
             yield shifts[(random.random(len(rows)) * size).astype(int)]

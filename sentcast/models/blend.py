@@ -25,9 +25,7 @@ class Opinions(NamedTuple):
     present: np.ndarray
 
 
-def consult(
-    lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray
-) -> Opinions:
+def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinions:
     dense = lstm.distributions(summaries[rows])
     ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows, dense))
     totals, peaks, agreement, strength = (

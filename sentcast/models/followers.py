@@ -69,9 +69,7 @@ class Followers:
         counts = np.concatenate([order.counts for order in orders]).astype(np.float32)
         kept = counts.copy()
         if discounts:
-            kept -= np.concatenate(
-                [d.take(o.counts, mode="clip") for d, o in zip(discounts, orders, strict=True)]
-            )
+            kept -= np.concatenate([d.take(o.counts, mode="clip") for d, o in zip(discounts, orders, strict=True)])
         # One sort groups the contexts and ranks their followers, by putting a count in place of the word.
         rarity = WORD_MASK - np.minimum(counts.astype(np.uint64), WORD_MASK)
         order = np.argsort(ngrams & ~WORD_MASK | rarity, kind="stable")
@@ -81,9 +79,7 @@ class Followers:
         totals = np.add.reduceat(counts, starts)
         rest = np.add.reduceat(counts - kept, starts) / totals
         shares = kept / np.repeat(totals, np.diff(offsets))
-        return cls(
-            ngrams[starts] & ~WORD_MASK, offsets, totals, rest, (ngrams & WORD_MASK).astype(np.int32), shares
-        )
+        return cls(ngrams[starts] & ~WORD_MASK, offsets, totals, rest, (ngrams & WORD_MASK).astype(np.int32), shares)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The index of each context, or `ABSENT`."""

@@ -56,9 +56,5 @@ class Gate:
             loss = PENALTY / 2 * flat @ flat - np.log(total).sum(dtype=np.float64)
             return loss / rows, (gradient + PENALTY * flat) / rows
 
-        start = np.random.default_rng(0).normal(
-            0, 0.05, inputs * HIDDEN + (HIDDEN + inputs) * chances.shape[1]
-        )
-        return unpack(
-            minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x
-        )
+        start = np.random.default_rng(0).normal(0, 0.05, inputs * HIDDEN + (HIDDEN + inputs) * chances.shape[1])
+        return unpack(minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"maxiter": 120}).x)

@@ -66,13 +66,9 @@ def _grow(beam: Beam, decoding: Decoding, random: np.random.Generator) -> Iterat
     chances = _without_loops(reading)
     if not chances.any():
         return
-    words = (
-        _sample(chances, decoding, random) if decoding.temperature else best_words(chances, decoding.beams)
-    )
+    words = _sample(chances, decoding, random) if decoding.temperature else best_words(chances, decoding.beams)
     spellings, separators = reading.dress(words)
-    for word, spelling, after in zip(
-        words, spellings, joining_separators(separators, reading.vocabulary), strict=True
-    ):
+    for word, spelling, after in zip(words, spellings, joining_separators(separators, reading.vocabulary), strict=True):
         chosen = _sample(after, decoding, random)[0] if decoding.temperature else after.argmax()
         separator = reading.vocabulary.separators[chosen]
         yield replace(
@@ -100,9 +96,7 @@ def _without_loops(reading: Reading) -> np.ndarray:
 def _sample(chances: np.ndarray, decoding: Decoding, random: np.random.Generator) -> np.ndarray:
     """One draw from the fewest choices that together hold `top_p` of the tempered distribution."""
     order = np.argsort(-chances)[: np.count_nonzero(chances)]
-    cumulative = np.cumsum(
-        (chances[order] / chances[order[0]]).astype(np.float64) ** (1 / decoding.temperature)
-    )
+    cumulative = np.cumsum((chances[order] / chances[order[0]]).astype(np.float64) ** (1 / decoding.temperature))
     nucleus = cumulative[cumulative.searchsorted(decoding.top_p * cumulative[-1])]
     return order[cumulative.searchsorted([random.random() * nucleus])]
 

@@ -56,9 +56,7 @@ class Lstm:
         self.architecture = architecture
         self.cells = [Cell(weights, f"lstm{layer}") for layer in range(architecture.layers)]
         self.backward = Cell(weights, "backward") if architecture.bidirectional else None
-        self.weights = {
-            name: array for name, array in weights.items() if not name.startswith(("lstm", "backward"))
-        }
+        self.weights = {name: array for name, array in weights.items() if not name.startswith(("lstm", "backward"))}
         self.word_vectors = weights["embedding" if architecture.head == "tied" else "output"]
         self.section_vector = weights["sections"][section]
         self._last_read: tuple[Stream, np.ndarray] | None = None
@@ -69,10 +67,7 @@ class Lstm:
 
     def predict(self, targets: Targets) -> Iterator[np.ndarray]:
         if self.architecture.context:
-            return (
-                self.distributions(self.read_on(targets.stream, rows, None)[0])
-                for rows in blocks(targets.rows)
-            )
+            return (self.distributions(self.read_on(targets.stream, rows, None)[0]) for rows in blocks(targets.rows))
         summaries = self.read(targets.stream)
         return (self.distributions(summaries[rows]) for rows in blocks(targets.rows))
 
@@ -113,9 +108,7 @@ class Lstm:
             summaries[rows[real]] = found[real]
         return summaries
 
-    def read_on(
-        self, stream: Stream, rows: np.ndarray, state: State | None
-    ) -> tuple[np.ndarray, State | None]:
+    def read_on(self, stream: Stream, rows: np.ndarray, state: State | None) -> tuple[np.ndarray, State | None]:
         """The summaries of consecutive rows, given the state after the row before them.
 
         A network with a fixed context has no state, and reads any rows.

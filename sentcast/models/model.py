@@ -51,12 +51,8 @@ class Model:
     @classmethod
     def load(cls, section: str, outputs: Mapping[str, Output]) -> "Model":
         gate = Gate(**outputs["blend"].arrays("gate"))
-        blend = Blend(
-            load_lstm(outputs["network"], section), load_followers(outputs["ngrams"], "punctuated"), gate
-        )
-        return cls(
-            section, load_vocabulary(outputs["vocabulary"]), blend, outputs["blend"].facts["phrase_threshold"]
-        )
+        blend = Blend(load_lstm(outputs["network"], section), load_followers(outputs["ngrams"], "punctuated"), gate)
+        return cls(section, load_vocabulary(outputs["vocabulary"]), blend, outputs["blend"].facts["phrase_threshold"])
 
     @classmethod
     def of_version(cls, store: Store, version: Version) -> "Model":

@@ -28,9 +28,7 @@ class Reading:
     distribution: np.ndarray
 
     @classmethod
-    def of(
-        cls, blend: Blend, vocabulary: Vocabulary, tokens: Tokens, before: "Reading | None" = None
-    ) -> "Reading":
+    def of(cls, blend: Blend, vocabulary: Vocabulary, tokens: Tokens, before: "Reading | None" = None) -> "Reading":
         """Reads whole words, each with the separator after it, from the start or on from `before`."""
         strangers, spellings = (dict(before.strangers), dict(before.spellings)) if before else ({}, {})
         # The awaited word is never read, so any known word can hold its place.
@@ -57,9 +55,7 @@ class Reading:
     def starting_with(self, prefix: str) -> np.ndarray:
         """The ids of the words that complete a prefix, the text's own unknown words among them."""
         prefix, width = prefix.lower(), len(self.distribution)
-        own = [
-            word for stranger, word in self.strangers.items() if stranger.startswith(prefix) and word < width
-        ]
+        own = [word for stranger, word in self.strangers.items() if stranger.startswith(prefix) and word < width]
         known = self.vocabulary.starting_with(prefix)
         return np.concatenate([known, own]) if own else known
 
@@ -76,7 +72,5 @@ class Reading:
     @property
     def nbytes(self) -> int:
         """Roughly: an entry of a dictionary takes about 100 bytes."""
-        arrays = (
-            self.summaries.nbytes + self.distribution.nbytes + sum(column.nbytes for column in self.stream)
-        )
+        arrays = self.summaries.nbytes + self.distribution.nbytes + sum(column.nbytes for column in self.stream)
         return arrays + 200 * len(self.strangers)

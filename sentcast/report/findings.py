@@ -29,9 +29,7 @@ class Findings:
         style: Output,
         outputs: Sequence[Output],
     ) -> "Findings":
-        sections = {
-            candidate.section: _section(candidate, decision, style) for candidate, decision in decided
-        }
+        sections = {candidate.section: _section(candidate, decision, style) for candidate, decision in decided}
         seconds: Counter[str] = Counter()
         for output in outputs:
             seconds[output.record["step"]] += output.record["seconds"]
@@ -43,8 +41,7 @@ class Findings:
             "split": request.settings.split,
             "mean": {
                 model: {
-                    k: fmean(own["models"][model][k] for own in sections.values())
-                    for k in ("top1", "top3", "top5")
+                    k: fmean(own["models"][model][k] for own in sections.values()) for k in ("top1", "top3", "top5")
                 }
                 for model in models
             },
@@ -76,11 +73,7 @@ def _trainings(candidates: Sequence[Candidate]) -> list[dict[str, Any]]:
     for candidate in candidates:
         shared = len(candidate.base.facts["sections"]) > 1
         for kind, network in (("base", candidate.base), ("fine-tune", candidate.parts["network"])):
-            record = {
-                key: value
-                for key, value in network.record.items()
-                if key not in ("inputs", "step", "versions")
-            }
+            record = {key: value for key, value in network.record.items() if key not in ("inputs", "step", "versions")}
             about = {"name": "all sections" if shared and kind == "base" else candidate.section, "kind": kind}
             warm = {"warm_start": kind == "base" and candidate.start.ancestor is not None}
             found.setdefault(network.path, about | warm | network.facts["architecture"] | record)

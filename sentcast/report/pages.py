@@ -50,9 +50,7 @@ def sweep_pages(sweep: dict[str, Any]) -> tuple[str, str]:
     stages = []
     for name, trials in sweep["stages"].items():
         histories = {
-            f"trial {number}": trial["history"]
-            for number, trial in enumerate(trials, 1)
-            if "history" in trial
+            f"trial {number}": trial["history"] for number, trial in enumerate(trials, 1) if "history" in trial
         }
         curves = [charts.curves_chart(histories, figure) for figure in ("loss", "accuracy") if histories]
         failures = [trial["failure"] for trial in trials if "failure" in trial]

@@ -12,9 +12,7 @@ from sentcast.store.outputs import Output
 def rank_trials(results: Sequence[tuple[Trial, Sequence[Output] | str]]) -> dict[str, Any]:
     """Each trial comes with its networks, one for each family of sections, or with why it failed."""
     rows = [{"stage": trial.stage, "changes": trial.changes, **_figures(found)} for trial, found in results]
-    ranked = sorted(
-        (index for index, row in enumerate(rows) if "history" in row), key=lambda i: -rows[i]["accuracy"]
-    )
+    ranked = sorted((index for index, row in enumerate(rows) if "history" in row), key=lambda i: -rows[i]["accuracy"])
     for rank, index in enumerate(ranked, 1):
         rows[index]["rank"] = rank
     stages: dict[str, list[dict[str, Any]]] = {}
@@ -32,10 +30,7 @@ def _figures(networks: Sequence[Output] | str) -> dict[str, Any]:
     if isinstance(networks, str):
         return {"failure": networks}
     histories = [network.record["history"] for network in networks]
-    best = [
-        history[network.record["best_epoch"] - 1]
-        for history, network in zip(histories, networks, strict=True)
-    ]
+    best = [history[network.record["best_epoch"] - 1] for history, network in zip(histories, networks, strict=True)]
     return {
         "loss": _mean(best)["validation_loss"],
         "accuracy": _mean(best)["validation_accuracy"],
@@ -56,10 +51,7 @@ def stage_table(name: str, trials: Sequence[Mapping[str, Any]]) -> Table:
     rows = [
         [
             str(number),
-            *(
-                json.dumps(trial["changes"][key]).strip('["]') if key in trial["changes"] else "–"
-                for key in varied
-            ),
+            *(json.dumps(trial["changes"][key]).strip('["]') if key in trial["changes"] else "–" for key in varied),
             *(
                 [f"{trial['loss']:.4f}", f"{trial['accuracy']:.4f}", str(trial["rank"])]
                 if "rank" in trial

@@ -35,13 +35,8 @@ def accuracy_table(report: Report) -> Table:
     lines = [(name, own["models"], percent(own["leak"])) for name, own in report["sections"].items()]
     if len(lines) > 1:
         lines.append(("mean", report["mean"], ""))
-    rows = [
-        [name, *(percent(figures[model]["top1"]) for model in models), leak] for name, figures, leak in lines
-    ]
-    best = {
-        (row, 1 + models.index(max(models, key=lambda m: line[1][m]["top1"])))
-        for row, line in enumerate(lines)
-    }
+    rows = [[name, *(percent(figures[model]["top1"]) for model in models), leak] for name, figures, leak in lines]
+    best = {(row, 1 + models.index(max(models, key=lambda m: line[1][m]["top1"]))) for row, line in enumerate(lines)}
     return Table("Top-1 accuracy on test text", ["section", *models, "leak"], rows, best)
 
 
@@ -55,9 +50,7 @@ def leak_table(report: Report) -> Table:
         for name, own in report["sections"].items()
         for model in ("ngram-3", "kneser-ney", "lstm", "blend")
     ]
-    return Table(
-        "Top-1 on leaked and unleaked windows", ["section", "model", "all", "leaked", "unleaked"], rows
-    )
+    return Table("Top-1 on leaked and unleaked windows", ["section", "model", "all", "leaked", "unleaked"], rows)
 
 
 def models_table(models: Report) -> Table:
@@ -69,9 +62,7 @@ def models_table(models: Report) -> Table:
         ]
         for model, own in models.items()
     ]
-    return Table(
-        "Accuracy in percent, with 95% intervals", ["model", "top-1", "top-3", "top-5", "perplexity"], rows
-    )
+    return Table("Accuracy in percent, with 95% intervals", ["model", "top-1", "top-3", "top-5", "perplexity"], rows)
 
 
 def leads_table(report: Report) -> Table:
@@ -83,9 +74,7 @@ def leads_table(report: Report) -> Table:
         ]
         for name, own in report["sections"].items()
     ]
-    return Table(
-        "Lead in top-1 points, with paired 95% intervals", ["section", "best n-gram", "lstm", "blend"], rows
-    )
+    return Table("Lead in top-1 points, with paired 95% intervals", ["section", "best n-gram", "lstm", "blend"], rows)
 
 
 def typing_table(report: Report) -> Table:

@@ -32,9 +32,7 @@ class Answer(BaseModel):
 
 
 class Replacing(Answer):
-    replaces: str = Field(
-        description="The end of the text that the answer takes the place of: the word being typed."
-    )
+    replaces: str = Field(description="The end of the text that the answer takes the place of: the word being typed.")
 
 
 class SuggestAnswer(Replacing):

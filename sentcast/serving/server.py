@@ -26,13 +26,9 @@ def serve_forever(store: str, host: str, port: int) -> None:
     shelf = Shelf(Store.at(store))
     shelf.store.check_format()
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise SentcastError(
-            f"Cannot listen on {host}, port {port} ({error.strerror}). Try another --port."
-        ) from None
+        raise SentcastError(f"Cannot listen on {host}, port {port} ({error.strerror}). Try another --port.") from None
     # Connections inherit this. Without it, an answer's body can wait 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 

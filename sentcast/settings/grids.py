@@ -95,14 +95,8 @@ class Grid:
                     f"A sweep cannot compare values of {min(fixed)}. Give it with --set, for all trials."
                 )
             chosen = {**overrides, **changes}
-            budget = (
-                min(epochs, changes.get("epochs", epochs))
-                if isinstance(changes.get("epochs", 0), int)
-                else epochs
-            )
-            trials.append(
-                Trial(stage, changes, resolve(preset, chosen), resolve(preset, chosen | {"epochs": budget}))
-            )
+            budget = min(epochs, changes.get("epochs", epochs)) if isinstance(changes.get("epochs", 0), int) else epochs
+            trials.append(Trial(stage, changes, resolve(preset, chosen), resolve(preset, chosen | {"epochs": budget})))
         if not trials:
             raise SentcastError("The grid has no trials.")
         return trials
@@ -115,6 +109,4 @@ class Grid:
             elif isinstance(grid, list) and all(isinstance(changes, dict) for changes in grid):
                 yield from ((stage, changes) for changes in grid)
             else:
-                raise SentcastError(
-                    f"In the grid, {stage!r} must stand under a stage's heading, such as [sizes]."
-                )
+                raise SentcastError(f"In the grid, {stage!r} must stand under a stage's heading, such as [sizes].")

@@ -36,9 +36,7 @@ class Request:
     store: Store
 
     @classmethod
-    def of(
-        cls, corpus: str, sections: str, preset: str, store: str, settings: Mapping[str, Any] | None
-    ) -> "Request":
+    def of(cls, corpus: str, sections: str, preset: str, store: str, settings: Mapping[str, Any] | None) -> "Request":
         """From a flow's parameters. A worker runs in a temporary folder, so no path may be relative."""
         resolved = resolve(preset, settings)
         for kind, value in (("corpus", corpus), ("store", store), ("embeddings", resolved.embeddings)):

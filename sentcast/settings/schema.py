@@ -34,9 +34,7 @@ class Splitting(Group):
 
 
 class Wording(Group):
-    min_documents: int = Field(
-        2, ge=1, description="A word is learned only if this many training documents hold it."
-    )
+    min_documents: int = Field(2, ge=1, description="A word is learned only if this many training documents hold it.")
     max_words: int = Field(
         20_000,
         ge=10,
@@ -95,9 +93,7 @@ class Training(Architecture):
     batch_size: int = Field(0, ge=0, description="Windows in a batch. 0 fits it to the corpus.")
     epochs: int = Field(12, ge=1, description="Passes over the training text, at most.")
     patience: int = Field(5, ge=1, description="Stop after this many epochs without a gain.")
-    monitor: Literal["loss", "accuracy"] = Field(
-        "loss", description="The validation figure that picks the best epoch."
-    )
+    monitor: Literal["loss", "accuracy"] = Field("loss", description="The validation figure that picks the best epoch.")
     precision: Literal["auto", "bfloat16", "float32"] = Field(
         "auto", description="`auto` multiplies in bfloat16 where the processor has instructions for it."
     )
@@ -117,6 +113,4 @@ class Settings(Scoring, Training, Embedding, Wording, Splitting, Columns):
         True, description="Train a base on all sections. If off, no section's text reaches another's model."
     )
     fine_tune_epochs: int = Field(1, ge=0, description="Passes over one section, after the shared base.")
-    warm_start: bool = Field(
-        True, description="When the corpus has only grown a little, go on from the serving model."
-    )
+    warm_start: bool = Field(True, description="When the corpus has only grown a little, go on from the serving model.")

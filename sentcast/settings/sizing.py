@@ -29,6 +29,4 @@ def for_warm_start(settings: Settings) -> Training:
 
 
 def _shortened(settings: Settings, epochs: int, rate: float) -> Training:
-    return settings.only(Training).model_copy(
-        update={"epochs": epochs, "learning_rate": settings.learning_rate * rate}
-    )
+    return settings.only(Training).model_copy(update={"epochs": epochs, "learning_rate": settings.learning_rate * rate})

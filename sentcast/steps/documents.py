@@ -18,9 +18,7 @@ from sentcast.text.tokenizer import Tokens
 @step("ingest", version=1)
 def ingest(job: Job, corpus: Corpus) -> None:
     for section, texts in corpus.sections.items():
-        job.write(
-            f"{slug(section)}.parquet", _parquet(pa.table({"text": pa.array(texts, pa.large_string())}))
-        )
+        job.write(f"{slug(section)}.parquet", _parquet(pa.table({"text": pa.array(texts, pa.large_string())})))
     job.facts["sections"] = list(corpus.sections)
 
 

@@ -24,9 +24,7 @@ NGRAM_MODELS = ("most-frequent", "ngram-1", "ngram-2", "ngram-3", "kneser-ney")
 
 
 @step("blend", version=1)
-def blend(
-    job: Job, section: str, vocabulary: Output, network: Output, ngrams: Output, settings: Scoring
-) -> None:
+def blend(job: Job, section: str, vocabulary: Output, network: Output, ngrams: Output, settings: Scoring) -> None:
     validation = SectionText(vocabulary, section).targets(Side.VALIDATION).first(VALIDATION_WORDS)
     fitted = Blend.fit(load_lstm(network, section), load_followers(ngrams, "punctuated"), validation)
     scores = score(fitted, validation)
@@ -62,15 +60,12 @@ def evaluate(job: Job, section: str, parts: dict[str, Output], baselines: Output
     rival = max(NGRAM_MODELS, key=lambda name: scores[name].accuracy())
     typed, forecaster = test.first(keystrokes.SAMPLE_WORDS), Forecaster(model)
     elsewhere = {
-        name: score(model.blend.lstm, excerpt)
-        for name, excerpt in read_excerpts(style, model.vocabulary).items()
+        name: score(model.blend.lstm, excerpt) for name, excerpt in read_excerpts(style, model.vocabulary).items()
     }
     job.facts = {
         "leak": parts["vocabulary"].facts["leak"][section],
         "unknown_share": float(1 - scores["blend"].known.mean()),
-        "models": {
-            name: model_figures(own, bootstrap) | by_leak(own, leaked) for name, own in scores.items()
-        },
+        "models": {name: model_figures(own, bootstrap) | by_leak(own, leaked) for name, own in scores.items()},
         "best_ngram": rival,
         "leads": {name: lead_of(scores[name], scores[rival], bootstrap) for name in ("lstm", "blend")},
         "phrases": phrases.figures(model.phrase_threshold),
@@ -82,10 +77,6 @@ def evaluate(job: Job, section: str, parts: dict[str, Output], baselines: Output
             },
         },
         "samples": sample_continuations(forecaster, test),
-        "continuations": {
-            prompt: forecaster.generate(f"{prompt} ", words=14) for prompt in style.facts["prompts"]
-        },
-        "on_sections": {
-            name: {"top1": own.accuracy(), "words": len(own.rank)} for name, own in elsewhere.items()
-        },
+        "continuations": {prompt: forecaster.generate(f"{prompt} ", words=14) for prompt in style.facts["prompts"]},
+        "on_sections": {name: {"top1": own.accuracy(), "words": len(own.rank)} for name, own in elsewhere.items()},
     }

@@ -43,11 +43,7 @@ def split(job: Job, tokens: dict[str, Output], settings: Splitting) -> None:
     sections = np.repeat(np.arange(len(parts)), [len(part.keys) for part in parts.values()])
     groups = group_duplicates(text, sections)
     by_windows = settings.split == "windows"
-    sides = (
-        split_windows(text)
-        if by_windows
-        else split_documents(text, groups, sections, list(parts))[text.owners]
-    )
+    sides = split_windows(text) if by_windows else split_documents(text, groups, sections, list(parts))[text.owners]
     owners = np.where(text.sources == text.keys, groups.astype(np.uint64), text.sources)
     copied = np.bincount(groups)[groups] > 1
     job.facts = {"split": settings.split, "sections": {}}
@@ -55,13 +51,9 @@ def split(job: Job, tokens: dict[str, Output], settings: Splitting) -> None:
     for index, (section, part) in enumerate(parts.items()):
         own = Assignment(of_words[index], owners[sections == index])
         if not np.isin([Side.TRAIN, Side.VALIDATION, Side.TEST], own.sides).all():
-            raise SentcastError(
-                f"Section {section!r} has too few 11-word windows to split. Use split=documents."
-            )
+            raise SentcastError(f"Section {section!r} has too few 11-word windows to split. Use split=documents.")
         job.write_arrays(slug(section), own._asdict())
-        job.facts["sections"][section] = _statistics(part, own) | {
-            "copies": int(copied[sections == index].sum())
-        }
+        job.facts["sections"][section] = _statistics(part, own) | {"copies": int(copied[sections == index].sum())}
 
 
 def _statistics(text: Hashed, own: Assignment) -> dict[str, Any]:

@@ -36,9 +36,7 @@ def train(
     from_scratch = start.facts["targets_from_scratch"] if start else vocabulary.facts["targets"]
     settings = sized(settings, from_scratch)
     training, validation = (
-        Windows(
-            [(sections.index(section), windows[section].read(name)) for section in sorted(windows)], settings
-        )
+        Windows([(sections.index(section), windows[section].read(name)) for section in sorted(windows)], settings)
         for name in (
             "train.parquet",
             "validation.parquet" if len(windows) == 1 else "validation-share.parquet",
@@ -76,7 +74,6 @@ def train(
         "batch_size": settings.batch_size,
         "device": device,
         "precision": backend.compute_dtype(settings.precision),
-        "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-        * (1 if sys.platform == "darwin" else 1024),
+        "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024),
         "versions": {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
     }

@@ -33,13 +33,9 @@ def prune(store: Store, keep: int, dry_run: bool = False) -> Pruned:
             for version in (registry.version(number) for number in numbers if number in kept):
                 roots += [version.evaluation, *(output["path"] for output in version.outputs.values())]
         needed = _lineage(store, roots)
-        outputs = [
-            f"steps/{step}/{key}" for step in store.names("steps") for key in store.names(f"steps/{step}")
-        ]
+        outputs = [f"steps/{step}/{key}" for step in store.names("steps") for key in store.names(f"steps/{step}")]
         unneeded = [path for path in outputs if path not in needed]
-        pruned = Pruned(
-            [(r.section, number) for r, number in dropped], unneeded, sum(map(store.size, unneeded))
-        )
+        pruned = Pruned([(r.section, number) for r, number in dropped], unneeded, sum(map(store.size, unneeded)))
         if not dry_run:
             for registry, number in dropped:
                 registry.remove(number)

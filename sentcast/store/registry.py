@@ -72,9 +72,7 @@ class Registry:
         if not cls(store, section).numbers():
             sections = [registry.section for registry in cls.all(store)]
             if not sections:
-                raise SentcastError(
-                    f"The store {store.url} holds no model yet. Train one with `sentcast run`."
-                )
+                raise SentcastError(f"The store {store.url} holds no model yet. Train one with `sentcast run`.")
             raise unknown("section", section, sections)
         return cls(store, section)
 
@@ -94,10 +92,7 @@ class Registry:
     def listing(self) -> list[dict[str, Any]]:
         serving = self.pointer().serving
         return [
-            {
-                key: getattr(version, key)
-                for key in ("section", "number", "created", "validation_top1", "test_top1")
-            }
+            {key: getattr(version, key) for key in ("section", "number", "created", "validation_top1", "test_top1")}
             | {"warm_start": version.ancestor is not None, "serving": version.number == serving}
             for version in self.versions()
         ]

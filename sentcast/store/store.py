@@ -79,17 +79,13 @@ class Store:
     def check_format(self) -> None:
         marker = self.read_json(FORMAT_FILE)
         if marker is None:
-            raise SentcastError(
-                f"There is no store at {self.url}. Make one with `sentcast run`, or pass --store."
-            )
+            raise SentcastError(f"There is no store at {self.url}. Make one with `sentcast run`, or pass --store.")
         if marker["format"] > FORMAT:
             raise SentcastError(f"The store {self.url} was written by a newer sentcast. Upgrade to open it.")
 
     def read(self, path: str) -> bytes | None:
         try:
-            return (
-                Path(self.locate(path)).read_bytes() if self.is_local else self.fs.cat_file(self.locate(path))
-            )
+            return Path(self.locate(path)).read_bytes() if self.is_local else self.fs.cat_file(self.locate(path))
         except (FileNotFoundError, NotADirectoryError):
             return None
 

@@ -23,9 +23,7 @@ def _side_by_hash(hashes: np.ndarray) -> np.ndarray:
     return np.array([Side.TRAIN] * 8 + [Side.VALIDATION, Side.TEST], np.int8)[hashes % np.uint64(10)]
 
 
-def split_documents(
-    text: Hashed, groups: np.ndarray, sections: np.ndarray, names: Sequence[str]
-) -> np.ndarray:
+def split_documents(text: Hashed, groups: np.ndarray, sections: np.ndarray, names: Sequence[str]) -> np.ndarray:
     """The side of each document. A section's second copy of a document is unused.
 
     A group trains if any member's hash says so. Adding documents can therefore move a held-out

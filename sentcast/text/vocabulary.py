@@ -28,9 +28,7 @@ class Vocabulary:
         return len(self.words)
 
     @classmethod
-    def build(
-        cls, owned: Iterable[tuple[int, Tokens]], *, min_documents: int, max_words: int
-    ) -> "Vocabulary":
+    def build(cls, owned: Iterable[tuple[int, Tokens]], *, min_documents: int, max_words: int) -> "Vocabulary":
         """From documents, each with its owner. A word's documents count once for each owner."""
         forms: Counter[str] = Counter()
         gaps: Counter[str] = Counter()
@@ -66,12 +64,10 @@ class Vocabulary:
         """Words from `position` on. `strangers` numbers the document's unknown words, and gains the new ones."""
         size, ids = len(self), self.ids
         typed = [
-            ids.get(word) or strangers.setdefault(word, size + len(strangers))
-            for word in map(str.lower, tokens.words)
+            ids.get(word) or strangers.setdefault(word, size + len(strangers)) for word in map(str.lower, tokens.words)
         ]
         separators = [
-            self.separator_ids.get(gap) or self.separator_ids.get(simplify(gap), UNKNOWN)
-            for gap in tokens.separators
+            self.separator_ids.get(gap) or self.separator_ids.get(simplify(gap), UNKNOWN) for gap in tokens.separators
         ]
         columns = [
             [word if word < size else UNKNOWN for word in typed],

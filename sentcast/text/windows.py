@@ -45,10 +45,7 @@ def write_windows(file: IO[bytes], targets: Targets, windowing: Windowing) -> in
     schema = pa.schema([(name, pa.list_(pa.int32(), width)) for name in COLUMNS])
     with pq.ParquetWriter(file, schema, compression="zstd") as writer:
         for block in cut_windows(targets, windowing):
-            lists = [
-                pa.FixedSizeListArray.from_arrays(column.ravel(), width)
-                for column in block.transpose(2, 0, 1)
-            ]
+            lists = [pa.FixedSizeListArray.from_arrays(column.ravel(), width) for column in block.transpose(2, 0, 1)]
             writer.write_table(pa.table(lists, schema=schema))
             count += len(block)
     return count

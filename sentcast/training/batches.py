@@ -27,9 +27,7 @@ class Windows:
 
     def __init__(self, files: Sequence[tuple[int, bytes]], windowing: Windowing) -> None:
         opened = [(section, pq.ParquetFile(io.BytesIO(data))) for section, data in files]
-        self.groups = [
-            (section, file, index) for section, file in opened for index in range(file.num_row_groups)
-        ]
+        self.groups = [(section, file, index) for section, file in opened for index in range(file.num_row_groups)]
         self.count = sum(file.metadata.num_rows for _, file in opened)
         self.windowing = windowing
 
@@ -60,9 +58,7 @@ class Windows:
                 batch[:, places >= len(windows), LABEL:-1] = NO_LABEL
                 yield Batch(batch[..., :LABEL], batch[..., -1], batch[..., LABEL:-1], continues)
 
-    def _lay_out(
-        self, count: int, lanes: int, random: np.random.Generator | None
-    ) -> Iterator[tuple[np.ndarray, bool]]:
+    def _lay_out(self, count: int, lanes: int, random: np.random.Generator | None) -> Iterator[tuple[np.ndarray, bool]]:
         """The window in each lane of each batch. Places past `count` fill the last lanes."""
         batches = -(-count // lanes)
         run = 1 if self.windowing.context else min(CARRIED_WINDOWS, batches)

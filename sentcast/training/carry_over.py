@@ -39,8 +39,4 @@ def carry_over(
 def _matching(labels: Sequence[str], old_labels: Sequence[str]) -> np.ndarray:
     """For the labels in both lists: their places now, and their places then."""
     then = {label: index for index, label in enumerate(old_labels)}
-    return (
-        np.array([(index, then[label]) for index, label in enumerate(labels) if label in then], int)
-        .reshape(-1, 2)
-        .T
-    )
+    return np.array([(index, then[label]) for index, label in enumerate(labels) if label in then], int).reshape(-1, 2).T

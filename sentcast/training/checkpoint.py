@@ -20,9 +20,7 @@ class Checkpoint:
 
     def save(self, store: Store, path: str) -> None:
         groups = {"weights": self.weights, "best": self.best, "optimizer": dict(enumerate(self.optimizer))}
-        arrays = {
-            f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()
-        }
+        arrays = {f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()}
         store.write(path, pack(arrays | {"history": json.dumps(list(map(asdict, self.history)))}))
 
     @classmethod

@@ -25,9 +25,7 @@ class Learner:
         self.network = Network(settings, dict(shapes), self.dtype)
         self.trained = self.network.trainable_weights
         self.optimizer = keras.optimizers.AdamW(weight_decay=settings.weight_decay, beta_2=0.99)
-        self.optimizer.exclude_from_weight_decay(
-            var_names=["bias", "style", "sections", "cases", "separators"]
-        )
+        self.optimizer.exclude_from_weight_decay(var_names=["bias", "style", "sections", "cases", "separators"])
         self.optimizer.build(self.trained)
         self.state: State = []
         self._learn, self._measure = traced(self._learn_graph), traced(self._measure_graph)
@@ -37,9 +35,7 @@ class Learner:
     def of(cls, settings: Training, weights: Mapping[str, np.ndarray]) -> "Learner":
         """With these weights and a fresh optimiser. Fine-tunes reuse the graphs that their base has traced."""
         graph_settings = settings.model_copy(update={"epochs": 1, "learning_rate": 1})
-        learner = _cached(
-            graph_settings, tuple(sorted((name, array.shape) for name, array in weights.items()))
-        )
+        learner = _cached(graph_settings, tuple(sorted((name, array.shape) for name, array in weights.items())))
         for name, array in weights.items():
             learner.network.named[name].assign(array)
         learner.restore_optimizer(np.zeros(slot.shape, slot.dtype) for slot in learner.optimizer.variables)
@@ -91,9 +87,7 @@ class Learner:
         (words, cases, separators), weights = _flatten(labels)
         weights /= ops.maximum(ops.sum(weights), 1)
         with tf.GradientTape() as tape:
-            summaries, state = network(
-                inputs, section, state, last=self.settings.targets == "last", training=True
-            )
+            summaries, state = network(inputs, section, state, last=self.settings.targets == "last", training=True)
             vectors = network.fast(network.rows(network.output_name, candidates))
             scores = tf.matmul(summaries, vectors, transpose_b=True)
             bias = network.rows("word_bias", candidates) - log_expected
@@ -113,16 +107,12 @@ class Learner:
         self._update([tf.convert_to_tensor(gradient) for gradient in gradients])
         return loss, state
 
-    def _measure_graph(
-        self, inputs: Tensor, section: Tensor, labels: Tensor, state: State
-    ) -> tuple[Tensor, State]:
+    def _measure_graph(self, inputs: Tensor, section: Tensor, labels: Tensor, state: State) -> tuple[Tensor, State]:
         network = self.network
         (words, _, _), weights = _flatten(labels)
         summaries, state = network(inputs, section, state, last=bool(self.settings.context))
         # In float32: bfloat16 would round rival words to ties, and flatter the accuracy.
-        scores = tf.matmul(
-            ops.cast(summaries, "float32"), network.named[network.output_name], transpose_b=True
-        )
+        scores = tf.matmul(ops.cast(summaries, "float32"), network.named[network.output_name], transpose_b=True)
         return exact_totals(scores, network.named["word_bias"].value, words, weights), state
 
 

@@ -64,9 +64,7 @@ def run_epochs(
 
 
 def best_epoch(history: Sequence[Epoch], settings: Training) -> Epoch:
-    return min(
-        history, key=lambda e: e.validation_loss if settings.monitor == "loss" else -e.validation_accuracy
-    )
+    return min(history, key=lambda e: e.validation_loss if settings.monitor == "loss" else -e.validation_accuracy)
 
 
 def learning_rate(step: int, steps: int, settings: Training) -> float:

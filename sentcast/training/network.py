@@ -56,9 +56,7 @@ def initial_weights(
         weights[f"{name}_kernel"] = matrix(width, 4 * units)
         weights[f"{name}_recurrent"] = matrix(units, 4 * units) / 2
         weights[f"{name}_bias"] = np.repeat([0, 1, 0, 0], units)  # The forget gate starts open.
-    return {
-        name: np.ascontiguousarray(value, np.float32).reshape(value.shape) for name, value in weights.items()
-    }
+    return {name: np.ascontiguousarray(value, np.float32).reshape(value.shape) for name, value in weights.items()}
 
 
 class Network(keras.layers.Layer):
@@ -103,9 +101,7 @@ class Network(keras.layers.Layer):
             after.append(layer_state)
             x = outputs[-1][None] if top and last else ops.stack(outputs)
             if top and settings.bidirectional:
-                backward, _ = self._lstm(
-                    "backward", below[::-1], ops.ones_like(remembers), state[layer], training
-                )
+                backward, _ = self._lstm("backward", below[::-1], ops.ones_like(remembers), state[layer], training)
                 x = ops.concatenate([x, backward[-1][None]], axis=-1)
             # One mask for all the steps of a window (variational dropout).
             rate = settings.dropout[min(layer, len(settings.dropout) - 1)]

@@ -1,0 +1,136 @@
+import csv
+import gzip
+import io
+import json
+import shutil
+import zipfile
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from sentcast import limits
+from sentcast.corpus.read import read_corpus
+from sentcast.errors import SentcastError
+from sentcast.settings.schema import Columns
+
+ROWS = [("sport", '"It cost £5," she said; twice.\n\nCafé next.'), ("sport", "A draw."), ("tech", "New chips, again.")]
+CLEAN = {"sport": sorted(text for _, text in ROWS[:2]), "tech": [ROWS[2][1]]}
+
+
+def read(path, *sections, **columns):
+    return read_corpus(str(path), sections, Columns(**columns))
+
+
+def save(path, content, encoding="utf-8"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+    return path
+
+
+def as_csv(header=("category", "text"), **dialect):
+    buffer = io.StringIO()
+    csv.writer(buffer, **dialect).writerows([header, *ROWS[::-1]])
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_folder_and_its_zip_in_any_encoding(tmp_path, encoding):
+    for index, (section, text) in enumerate(ROWS):
+        save(tmp_path / f"in/bbc/{section}/{index}.TXT", text.replace("\n", "\r\n"), encoding)
+    for extra in ("bbc/README.TXT", "__MACOSX/bbc/._1.txt", "bbc/sport/.DS_Store", "bbc/tech/logo.png"):
+        save(tmp_path / "in" / extra, "not a document")
+    save(tmp_path / "in/bbc/tech/empty.txt", "")
+    for source in (tmp_path / "in", shutil.make_archive(tmp_path / "all", "zip", tmp_path / "in")):
+        corpus = read(source)
+        assert corpus.sections == CLEAN
+        assert sum(map(len, corpus.skipped.values())) == 5
+
+
+def test_flat_folders_and_single_files_are_one_section(tmp_path):
+    save(tmp_path / "a.txt", "one"), save(tmp_path / "b.md", "two")
+    assert read(tmp_path).sections == {"text": ["one", "two"]}
+    assert read(tmp_path / "a.txt").sections == {"text": ["one"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", as_csv()),
+        ("a.csv", as_csv((" Category", "TEXT "), delimiter=";")),
+        ("a.tsv", as_csv(delimiter="\t")),
+        ("a.csv", "Export, March\n\n" + as_csv() + ",\n\n"),
+        ("a.csv", as_csv().encode("utf-16")),
+        ("a.csv.gz", gzip.compress(as_csv().encode(), mtime=0)),
+        ("a.jsonl", "\n\n".join(json.dumps({"text": t, "label": 7, "label_text": s}) for s, t in ROWS)),
+        ("a.json", json.dumps([{"Body": t, "Section": s} for s, t in ROWS], indent=1)),
+    ],
+    ids=range(8),
+)
+def test_tables_as_people_save_them(tmp_path, name, content):
+    assert read(save(tmp_path / name, content)).sections == CLEAN
+
+
+def test_parquet(tmp_path):
+    pq.write_table(pa.table({"Category": [s for s, _ in ROWS], "Text": [t for _, t in ROWS]}), tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet").sections == CLEAN
+
+
+def test_tab_separated_with_bare_quotes_and_titles(tmp_path):
+    rows = 'category\tfilename\ttitle\tcontent\ntech\t1.txt\t"Big" news\t"Open quote\nsport\t2.txt\tWin\tDone" here\n'
+    expected = {"sport": ['Win\n\nDone" here'], "tech": ['"Big" news\n\n"Open quote']}
+    assert read(save(tmp_path / "bbc-news-data.csv", rows)).sections == expected
+
+
+def test_columns_can_be_named(tmp_path):
+    path = save(tmp_path / "a.csv", as_csv(("desk", "story")))
+    assert read(path, text_column="Story", section_column="desk").sections == CLEAN
+    assert list(read(path, text_column="story").sections) == ["text"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", as_csv(("desk", "story")), "no text column. Its columns are: 'desk', 'story'"),
+        ("a.csv", as_csv(("body", "text")), "several columns that could be the text"),
+        ("a.csv", "category,text\ntech,one, two\n", "3 cells under 2 column names at line 2"),
+        ("a.csv", 'category,text\ntech,"never closed\nsport,two\n', "unexpected end of data"),
+        ("a.jsonl", '{"text": "a"}\n{"text": ', "line 2 is not JSON"),
+        ("a.zip", "no archive", "not a zip file"),
+        ("a.parquet", "no table", "Cannot read a.parquet"),
+        ("a.txt", "", "Found no text"),
+    ],
+    ids=range(8),
+)
+def test_bad_input_is_named(tmp_path, name, content, message):
+    with pytest.raises(SentcastError, match=message):
+        read(save(tmp_path / name, content))
+
+
+def test_an_unknown_section_names_the_nearest(tmp_path):
+    with pytest.raises(SentcastError, match="Did you mean 'sport'"):
+        read(save(tmp_path / "a.csv", as_csv()), "sprot")
+
+
+def test_input_past_the_limits_is_refused(tmp_path, monkeypatch):
+    with pytest.raises(SentcastError, match="201 sections"):
+        read(save(tmp_path / "a.csv", "category,text\n" + "".join(f"s{index},word\n" for index in range(201))))
+    monkeypatch.setattr(limits, "CORPUS_BYTES", limits.MB)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a/1.txt", "word " * limits.MB)
+    for bomb in (tmp_path / "a.zip", save(tmp_path / "a.txt.gz", gzip.compress(b"word " * limits.MB))):
+        with pytest.raises(SentcastError, match="limit of 1 MB for a corpus, unpacked"):
+            read(bomb)
+
+
+def test_bbc_and_its_one_file_that_is_not_utf8(bbc, data):
+    assert [len(texts) for texts in bbc.sections.values()] == [510, 386, 417, 511, 401]
+    assert any("£15.8m" in text for text in bbc.sections["sport"])
+    assert not any("\ufffd" in text or "Â" in text for texts in bbc.sections.values() for text in texts)
+    assert sum(map(len, read(data / "BBC News Train.csv").sections.values())) == 1490
+
+
+def test_the_sample_is_prose():
+    modules = read("sample", "numpy").sections["numpy"]
+    assert sum(len(text.split()) for text in modules) > 20_000
+    assert not any(">>>" in text for text in modules)

@@ -1,0 +1,61 @@
+import os
+import subprocess
+
+import sentcast
+from sentcast.store.store import Store
+from tests.programs import SCRIPTS, wait_for
+
+
+def test_train_all_runs_on_both_pools_and_s3_with_the_figures_of_a_local_run(cluster, report):
+    command = [SCRIPTS / "prefect", "deployment", "run", "train-all/train-all", "--watch"]
+    watched = subprocess.run(command, env=os.environ | cluster.environment, capture_output=True, text=True, timeout=600)
+    assert watched.returncode == 0, watched.stdout + watched.stderr
+
+    stored = Store.at("s3://team/store").read_json("report.json")
+    for name, local in report["sections"].items():
+        for key in ("documents", "words", "leak"):
+            assert stored["sections"][name][key] == local[key]
+        for model in ("most-frequent", "ngram-1", "ngram-2", "ngram-3", "kneser-ney"):
+            assert stored["sections"][name]["models"][model] == local["models"][model]
+    assert sentcast.load("farm", "s3://team/store").suggest("The old trac")[0].word == "tractor"
+
+    [parent] = cluster.post(
+        "flow_runs/filter", deployments={"name": {"any_": ["train-all"]}}, sort="START_TIME_DESC", limit=1
+    )
+    children = cluster.children(parent["id"])
+    assert len(children) == 7
+    assert {child["name"]: child["work_pool_name"] for child in children if "section:farm" in child["tags"]} == {
+        "windows farm, baselines farm": "cpu",
+        "fine-tune farm": "gpu",
+        "blend farm, evaluate farm": "cpu",
+    }
+    artifacts = cluster.post("artifacts/filter", artifacts={"flow_run_id": {"any_": [parent["id"]]}})
+    assert {"markdown", "table"} <= {artifact["type"] for artifact in artifacts}
+    logs = cluster.logs(parent["id"])
+    assert "train base: Epoch 3" in logs
+    manifests = cluster.s3.cat("team/store/steps/*/*/manifest.json")
+    assert os.environ["AWS_SECRET_ACCESS_KEY"] not in f"{logs}{parent}{children}{artifacts}{stored}{manifests}"
+
+    again = cluster.submit()
+    assert (cluster.outcome(again), cluster.children(again)) == ("COMPLETED", [])
+
+
+def test_deploying_again_changes_nothing_and_keeps_a_pause(cluster):
+    before = cluster.deployment("train-all/retrain")
+    schedule = f"deployments/{before['id']}/schedules/{before['schedules'][0]['id']}"
+    cluster.api.patch(schedule, json={"active": False}).raise_for_status()
+    cluster.deploy("--cron", "30 4 * * 0", "--timezone", "Europe/London")
+    after = cluster.deployment("train-all/retrain")
+    [weekly] = after["schedules"]
+    assert (after["id"], weekly["active"]) == (before["id"], False)
+    assert (weekly["schedule"]["cron"], weekly["schedule"]["timezone"]) == ("30 4 * * 0", "Europe/London")
+    assert (len(cluster.post("deployments/filter")), len(cluster.post("automations/filter"))) == (5, 1)
+
+
+def test_bad_input_fails_at_once_and_says_why(cluster):
+    relative, missing = cluster.submit(corpus="my/texts"), cluster.submit(corpus="s3://team/nowhere")
+    assert (cluster.outcome(relative), cluster.outcome(missing)) == ("FAILED", "FAILED")
+    assert "relative path" in cluster.state(relative)["message"]
+    assert "There is no corpus" in cluster.state(missing)["message"]
+    tasks = wait_for(lambda: cluster.post("task_runs/filter", task_runs={"state": {"type": {"any_": ["FAILED"]}}}))
+    assert [task["run_count"] for task in tasks if task["flow_run_id"] == missing] == [1]

@@ -1,0 +1,101 @@
+"""`sentcast run`, through the real command and a real temporary Prefect server."""
+
+import json
+import os
+import re
+import shutil
+import sqlite3
+from contextlib import closing
+
+import sentcast
+from sentcast.store.registry import Registry
+from sentcast.store.store import Store
+from tests.invented import ODD_SECTION, TINY, TOPICS, write_corpus
+from tests.programs import sentcast_command
+from tests.stored import damage, evaluation_of, input_of
+
+MODELS = ["random", "most-frequent", "ngram-1", "ngram-2", "ngram-3", "kneser-ney", "lstm", "blend"]
+
+
+def run(corpus, store, *options, **how):
+    done = sentcast_command("run", corpus, *TINY, *options, "--store", store.url, "--json", **how)
+    lines = re.findall(r"^✓ (.+?) +(Cached|[\d.]+ s)$", done.stderr, re.MULTILINE)
+    assert lines
+    return json.loads(done.stdout), [label for label, outcome in lines if outcome != "Cached"]
+
+
+def test_it_ends_with_the_table_and_the_reports_path_and_no_noise(home, report):
+    assert (home / "stdout").read_text().endswith(f"Report: {home}/runs/report.html\n")
+    assert all(
+        line.startswith(("Read ", "Starting ", "✓ ", "  ")) for line in (home / "stderr").read_text().splitlines()
+    )
+    for own in report["sections"].values():
+        assert list(own["models"]) == MODELS
+        assert own["models"]["blend"]["top1"] > own["models"]["most-frequent"]["top1"] + 0.1
+        assert own["promotion"]["promoted"]
+
+
+def test_the_same_command_again_shows_every_step_as_cached(home, own_store, report):
+    again, ran = run(home / "corpus", own_store)
+    assert (again, ran) == (report, [])
+    with closing(sqlite3.connect(f"{os.environ['SENTCAST_HOME']}/prefect.db")) as prefect:
+        latest = "flow_run_id = (select id from flow_run order by created desc limit 1)"
+        states = prefect.execute(f"select state_name, count(*) from task_run where {latest} group by 1").fetchall()
+        artifacts = prefect.execute(f"select type from artifact where {latest} order by 1").fetchall()
+    assert states == [("Cached", 22)]
+    assert artifacts == [("markdown",), ("table",)]
+
+
+def test_a_changed_setting_reruns_only_what_depends_on_it_and_a_worse_model_is_refused(home, own_store):
+    report, ran = run(home / "corpus", own_store, "--set", "learning_rate=0.00001")
+    assert {label.split()[0] for label in ran} == {"train", "fine-tune", "blend", "evaluate", "promote", "report"}
+    decision = report["sections"]["farm"]["promotion"]
+    assert (decision["version"], decision["promoted"], decision["serving"]) == (2, False, 1)
+    assert "validation words that neither has trained on" in decision["reason"]
+
+
+def test_a_grown_corpus_starts_warm_and_a_rollback_survives_an_unchanged_retrain(own_store, tmp_path):
+    corpus, registry = write_corpus(tmp_path / "corpus", 66), Registry(own_store, "farm")
+    report, _ = run(corpus, own_store)
+    assert report["trainings"][0]["warm_start"]
+    registry.promote(2), registry.roll_back()
+    report, ran = run(corpus, own_store)
+    assert set(ran) <= {"report"}
+    assert report["sections"]["farm"]["promotion"]["serving"] == 1
+
+    for path in sorted((corpus / "farm").iterdir())[:5]:  # Deleted text must be forgotten, so this starts from scratch.
+        path.unlink()
+    assert not run(corpus, own_store)[0]["trainings"][0]["warm_start"]
+
+
+def test_when_one_section_fails_the_others_finish_and_the_run_fails(home, own_store):
+    damage(own_store, f"{input_of(evaluation_of(own_store, 'farm'), 'baselines').path}/*.npz")
+    report, _ = run(home / "corpus", own_store, "--set", "phrase_precision=0.9", fails=True)
+    assert list(report["sections"]) == [ODD_SECTION]
+    assert "counts.npz is damaged" in report["failed"]["farm"]
+    assert sentcast.load("farm", own_store.url).version == 1
+
+
+def test_the_articles_preset_says_that_it_leaks_and_is_not_promoted(home, tmp_path):
+    corpus, store = shutil.copytree(home / "corpus", tmp_path / "corpus"), Store.at(tmp_path / "runs")
+    for index in range(20):
+        shutil.copy(corpus / f"farm/{index:03}.txt", corpus / f"farm/copy{index}.txt")
+    report, _ = run(corpus, store, "--preset", "in-his-shoes", "--set", "batch_size=256")
+    farm = report["sections"]["farm"]
+    assert "This split leaks" in report["verdict"]["warnings"][0]
+    assert 0.3 < farm["leak"] < 0.5
+    assert farm["models"]["kneser-ney"]["top1_leaked"] > farm["models"]["kneser-ney"]["top1_unleaked"] + 0.2
+    assert Registry(store, "farm").serving() is None
+    assert set(sentcast.load("farm", store.url, version=1).model.vocabulary.words).isdisjoint(TOPICS[ODD_SECTION])
+
+
+def test_a_sweep_shares_preparation_and_names_a_winner_that_run_takes(home, own_store, tmp_path):
+    (tmp_path / "grid.toml").write_text("[rates]\nlearning_rate = [0.00001, 0.01]\n")
+    options = ("--grid", tmp_path / "grid.toml", "--epochs", 3, "--store", own_store.url, "--json")
+    done = sentcast_command("sweep", home / "corpus", *TINY, *options)
+    assert [trial["rank"] for trial in json.loads(done.stdout)["stages"]["rates"]] == [2, 1]
+    assert re.findall(r"^✓ (.+?) +[\d.]+ s$", done.stderr, re.MULTILINE) == ["rates trial 1", "sweep"]
+    again = sentcast_command(
+        "run", home / "corpus", "--config", own_store.locate("winner.toml"), "--store", own_store.url
+    )
+    assert re.search("train base +Cached", again.stderr)

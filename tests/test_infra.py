@@ -1,0 +1,44 @@
+import asyncio
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+INFRA = Path(__file__).parents[1] / "infra"
+
+
+@pytest.mark.parametrize(("pool", "image", "gpus"), [("cpu", "sentcast:cpu", None), ("gpu", "sentcast:gpu", 1)])
+def test_prefect_kubernetes_makes_a_job_from_the_template(pool, image, gpus):
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.client.schemas.objects import FlowRun
+    from prefect_kubernetes.worker import KubernetesWorkerJobConfiguration
+
+    from deployments.plan import Plan
+    from deployments.pools import job_template
+    from flows.pools import Pool
+
+    template = job_template(
+        Pool(pool), Plan({"store": "s3://team/store"}, "", "UTC", 2, "sentcast:cpu", "sentcast:gpu")
+    )
+    WorkPoolCreate(name=pool, type="kubernetes", base_job_template=template)
+    job = asyncio.run(
+        KubernetesWorkerJobConfiguration.from_template_and_values(template, {"env": {"A": "b"}}, client=object())
+    )
+    job.prepare_for_flow_run(FlowRun(name="train base", flow_id="0" * 32))
+    [container] = job.job_manifest["spec"]["template"]["spec"]["containers"]
+    environment = {variable["name"]: variable["value"] for variable in container["env"]}
+    assert (container["image"], container["resources"]["limits"].get("nvidia.com/gpu")) == (image, gpus)
+    assert (environment["A"], "SENTCAST_REQUIRE_GPU" in environment) == ("b", bool(gpus))
+    assert container["args"] == ["prefect", "flow-run", "execute"]
+
+
+def test_compose_accepts_the_stack_and_publishes_only_on_loopback():
+    compose = shutil.which("docker-compose") or pytest.skip("docker-compose is not installed; see .ci/run")
+    passwords = dict.fromkeys(("PREFECT_PASSWORD", "S3_PASSWORD", "POSTGRES_PASSWORD"), "x")
+    command = [compose, "-f", "compose.yaml", "-f", "compose.gpu.yaml", "config", "--format", "json"]
+    services = json.loads(subprocess.check_output(command, cwd=INFRA, env=os.environ | passwords))["services"]
+    assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
+    assert services["gpu-worker"]["environment"].keys() >= {"SENTCAST_REQUIRE_GPU", "AWS_ENDPOINT_URL"}

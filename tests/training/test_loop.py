@@ -1,0 +1,86 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sentcast.errors import SentcastError
+from sentcast.progress import Observer
+from sentcast.settings.resolve import resolve
+from sentcast.settings.schema import Training
+from sentcast.steps.train import train
+from sentcast.store.outputs import Output
+from sentcast.training.carry_over import carry_over
+from tests.invented import TINY_SETTINGS
+from tests.stored import evaluation_of, input_of
+
+
+class Killed(Exception):
+    pass
+
+
+class KillsAfterEpochOne(Observer):
+    def say(self, message):
+        raise Killed
+
+
+@pytest.fixture
+def arguments(own_store):
+    tuned = input_of(evaluation_of(own_store, "farm"), "train")
+    inputs = {name: input_of(tuned, name) for name in ("vocabulary", "embeddings")}
+
+    def with_settings(start=None, **changes):
+        settings = resolve("default", TINY_SETTINGS | changes).only(Training)
+        return inputs | {"windows": {"farm": input_of(tuned, "windows")}, "settings": settings, "start": start}
+
+    return with_settings
+
+
+def test_a_killed_run_resumes_and_ends_with_the_weights_of_an_unbroken_one(own_store, arguments):
+    unbroken = train.run(own_store, arguments(), Observer())
+    expected = unbroken.arrays("weights")
+    own_store.delete(unbroken.path)
+    with pytest.raises(Killed):
+        train.run(own_store, arguments(), KillsAfterEpochOne())
+    assert Output.find(own_store, unbroken.path) is None
+
+    resumed = train.run(own_store, arguments(), Observer())
+    assert resumed.record["resumed_after"] == 1
+    assert [epoch["number"] for epoch in resumed.record["history"]] == [1, 2, 3]
+    for name, weights in resumed.arrays("weights").items():
+        np.testing.assert_allclose(weights, expected[name], atol=1e-5)
+    assert not list(Path(own_store.locate(resumed.path)).glob("checkpoint*"))
+
+
+def test_training_stops_early_and_keeps_the_best_weights(own_store, arguments):
+    start = input_of(evaluation_of(own_store, "farm"), "train")
+    ruined = train.run(
+        own_store, arguments(start, learning_rate=3, schedule="constant", epochs=9, patience=2), Observer()
+    )
+    assert (ruined.record["best_epoch"], ruined.record["history"][-1]["number"]) == (0, 2)
+    np.testing.assert_equal(ruined.arrays("weights"), start.arrays("weights"))
+
+
+def test_frozen_embeddings_stay_as_they_were(own_store, arguments):
+    given = arguments(trainable_embeddings=False, recurrent_dropout=0.2, epochs=1, precision="bfloat16")
+    trained = train.run(own_store, given, Observer())
+    np.testing.assert_array_equal(
+        trained.arrays("weights")["embedding"], given["embeddings"].arrays("matrix")["matrix"]
+    )
+
+
+def test_a_worker_that_must_have_a_gpu_says_that_it_has_none(own_store, arguments, monkeypatch):
+    monkeypatch.setattr("sentcast.training.backend.GPUS", [])
+    monkeypatch.setenv("SENTCAST_REQUIRE_GPU", "true")
+    with pytest.raises(SentcastError, match="told to require a GPU"):
+        train.run(own_store, arguments(), Observer())
+
+
+def test_weights_follow_their_words_into_a_grown_vocabulary():
+    style = {"style_output": np.arange(6.0)[None], "style_output_bias": np.arange(6.0)}
+    old = {"embedding": np.array([[2.0, 0], [0, 3]]), "word_bias": np.array([5.0, 6]), **style}
+    fresh = {"embedding": np.array([[0, 1.0], [1, 1], [1, 0]]), "word_bias": np.array([0, -9.0, 0])}
+    then, now = {"words": ["a", "b"], "separators": [" ", "."]}, {"words": ["b", "new", "a"], "separators": [".", " "]}
+    moved = carry_over(old, then, fresh, now)
+    np.testing.assert_allclose(moved["embedding"], [[0, 3], [2, 3], [2, 0]], atol=1e-9)
+    assert moved["word_bias"].tolist() == [6, -9, 5]
+    assert moved["style_output_bias"].tolist() == [0, 1, 2, 3, 5, 4]
