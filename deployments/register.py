@@ -23,10 +23,7 @@ from flows.train_all import train_all
 from sentcast.errors import SentcastError
 
 HEARTBEAT_SECONDS = 30
-RUN_ENVIRONMENT = NO_TELEMETRY | {
-    "PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS),
-    "PYTHONSAFEPATH": "1",
-}
+RUN_ENVIRONMENT = NO_TELEMETRY | {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS), "PYTHONSAFEPATH": "1"}
 
 
 def register(plan: Plan) -> str:

@@ -43,12 +43,7 @@ class Child:
             return (argument.output if isinstance(argument, Node) else argument).path
 
         calls = [
-            {
-                "step": n.step.name,
-                "label": n.label,
-                "section": n.section,
-                "arguments": encode(n.arguments, refer),
-            }
+            {"step": n.step.name, "label": n.label, "section": n.section, "arguments": encode(n.arguments, refer)}
             for n in self.nodes
         ]
         self.attempts += 1
@@ -87,8 +82,7 @@ def states_of(children: list[Child]) -> list[State]:
 def cancel_children(flow: Any, flow_run: FlowRun, state: State) -> None:
     """A hook for a parent that is cancelled or has crashed."""
     unfinished = FlowRunFilter(
-        parent_flow_run_id={"any_": [flow_run.id]},
-        state={"type": {"any_": ["SCHEDULED", "PENDING", "RUNNING"]}},
+        parent_flow_run_id={"any_": [flow_run.id]}, state={"type": {"any_": ["SCHEDULED", "PENDING", "RUNNING"]}}
     )
     with get_client(sync_client=True) as client:
         for child in client.read_flow_runs(flow_run_filter=unfinished):

@@ -16,7 +16,6 @@ def promote(candidate: promotion.Candidate) -> dict[str, Any] | State:
         if not is_new:
             observer.found_cached()
             return cached(decision)
-        observer.say(
-            f"Version {decision['version']} {'promoted' if decision['promoted'] else 'not promoted'}: {decision['reason']}"
-        )
+        outcome = "promoted" if decision["promoted"] else "not promoted"
+        observer.say(f"Version {decision['version']} {outcome}: {decision['reason']}")
         return decision

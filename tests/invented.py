@@ -9,10 +9,53 @@ TINY_SETTINGS = {"dimensions": 16, "units": 32, "epochs": 3, "precision": "float
 TINY = [part for key, value in TINY_SETTINGS.items() for part in ("--set", f"{key}={value}")]
 
 TOPICS = {
-    "farm": ["cow", "sheep", "barn", "tractor", "field", "goat", "fence", "wheat", "horse", "pond", "orchard", "plough", "meadow", "hen"],
-    ODD_SECTION: ["ship", "sail", "harbour", "anchor", "wave", "gull", "mast", "island", "storm", "deck", "compass", "whale", "café", "tide"],
+    "farm": [
+        "cow",
+        "sheep",
+        "barn",
+        "tractor",
+        "field",
+        "goat",
+        "fence",
+        "wheat",
+        "horse",
+        "pond",
+        "orchard",
+        "plough",
+        "meadow",
+        "hen",
+    ],
+    ODD_SECTION: [
+        "ship",
+        "sail",
+        "harbour",
+        "anchor",
+        "wave",
+        "gull",
+        "mast",
+        "island",
+        "storm",
+        "deck",
+        "compass",
+        "whale",
+        "café",
+        "tide",
+    ],
 }
-VERBS = ["sees", "likes", "passes", "finds", "paints", "follows", "needs", "visits", "hears", "leaves", "guards", "counts"]
+VERBS = [
+    "sees",
+    "likes",
+    "passes",
+    "finds",
+    "paints",
+    "follows",
+    "needs",
+    "visits",
+    "hears",
+    "leaves",
+    "guards",
+    "counts",
+]
 ADJECTIVES = ["old", "small", "green", "quiet", "heavy", "bright", "distant", "wet", "tall", "strange"]
 PLACES = ["New York", "the BBC", "Mr Blair's iPod", "the edge of the world"]
 

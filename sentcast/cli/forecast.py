@@ -46,12 +46,10 @@ def generate(
 ) -> None:
     """Continue a text to the end of its sentence."""
     forecaster = sentcast.load(section, store, version)
-    print(
-        text
-        + forecaster.generate(
-            text, words, sentences=sentences, temperature=temperature, top_p=top_p, beams=beams, seed=seed
-        )
+    continuation = forecaster.generate(
+        text, words, sentences=sentences, temperature=temperature, top_p=top_p, beams=beams, seed=seed
     )
+    print(text + continuation)
 
 
 def evaluate(
@@ -86,8 +84,8 @@ def evaluate(
         return
     print_table(models_table(found["models"]))
     results.print(
-        f"Version {chosen.number} of {section} on {found['words']:,} words, {found['unknown_share']:.1%} of them unknown.\n"
-        f"It has trained on {found['trained_share']:.1%} of this text."
+        f"Version {chosen.number} of {section} on {found['words']:,} words, "
+        f"{found['unknown_share']:.1%} of them unknown.\nIt has trained on {found['trained_share']:.1%} of this text."
     )
 
 

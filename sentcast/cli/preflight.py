@@ -33,9 +33,7 @@ def check_inputs(parameters: dict[str, Any]) -> None:
     request = Request.of(**parameters)
     if request.settings.embeddings not in NAMED["embeddings"]:
         check_vectors(request.settings.embeddings)
-    if request.corpus == "sample":  # It cannot be wrong, and takes seconds to read.
-        Store.at(request.store.url).prepare()
+    Store.at(request.store.url).prepare()  # Not the request's own, which would wait minutes for S3.
     corpus = read_corpus(request.corpus, request.sections, request.settings.only(Columns))
     corpus.check_trainable()
-    Store.at(request.store.url).prepare()
     notes.print("\n".join(corpus.describe()))

@@ -44,12 +44,7 @@ class StepLine(Observer):
         columns = (BarColumn(), TaskProgressColumn(), TextColumn("ETA"), TimeRemainingColumn())
         title = TextColumn("  {task.description}", markup=False)
         self.bar = Progress(
-            title,
-            *columns,
-            console=notes,
-            transient=True,
-            disable=not notes.is_terminal,
-            refresh_per_second=2,
+            title, *columns, console=notes, transient=True, disable=not notes.is_terminal, refresh_per_second=2
         )
         self.task = self.bar.add_task(label.ljust(LABEL_WIDTH), total=None)
         self.label, self.cached = label, False

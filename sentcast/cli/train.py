@@ -75,7 +75,8 @@ def sweep(
     else:
         for name, trials in found["stages"].items():
             print_table(stage_table(name, trials))
-    paths = f"Tables and curves: {parameters['store']}/sweep.html\nThe winner, for `run --config`: {parameters['store']}/winner.toml"
+    store = parameters["store"]
+    paths = f"Tables and curves: {store}/sweep.html\nThe winner, for `run --config`: {store}/winner.toml"
     (notes if as_json else results).print(paths)
 
 
@@ -119,12 +120,7 @@ def _print_report(report: dict[str, Any], store: str, as_json: bool) -> None:
     else:
         verdict = report["verdict"]
         results.print(
-            "",
-            verdict["headline"],
-            " ".join(verdict["details"]),
-            *verdict["warnings"],
-            sep="\n",
-            soft_wrap=False,
+            "", verdict["headline"], " ".join(verdict["details"]), *verdict["warnings"], sep="\n", soft_wrap=False
         )
         if report["split"] == "windows":
             print_table(tables.leak_table(report))

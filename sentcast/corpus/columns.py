@@ -6,18 +6,7 @@ from typing import NamedTuple
 from sentcast.errors import SentcastError
 from sentcast.settings.schema import Columns
 
-TEXT_NAMES = (
-    "text",
-    "content",
-    "body",
-    "article",
-    "message",
-    "tweet",
-    "full_text",
-    "description",
-    "review",
-    "comment",
-)
+TEXT_NAMES = ("text", "content", "body", "article", "message", "tweet", "full_text", "description", "review", "comment")
 TITLE_NAMES = ("title", "headline", "subject")
 # `label` is often a number that stands for `label_text`, so it serves only when nothing better is there.
 SECTION_NAMES = (("section", "category", "label_text", "topic"), ("label", "class"))

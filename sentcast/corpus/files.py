@@ -58,14 +58,7 @@ def read_files(source: str, columns: Columns) -> Corpus:
         raise SentcastError(
             f"There is no corpus at {source}. Give a folder, a file, a URL, `bbc` or `sample`."
         ) from None
-    except (
-        PermissionError,
-        zipfile.BadZipFile,
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-    ) as error:
+    except (PermissionError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
         raise SentcastError(f"Cannot read {source}: {error}") from None
     return corpus
 

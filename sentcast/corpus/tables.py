@@ -72,11 +72,7 @@ def _delimited(text: str, place: str, columns: Columns) -> Table:
 def _find_header(lines: list[str], columns: Columns) -> tuple[int, str]:
     """The line that names the columns, which may stand under a title, and its delimiter."""
     splits = [
-        (
-            number,
-            delimiter,
-            [cell for cell in next(csv.reader([line], delimiter=delimiter), []) if cell.strip()],
-        )
+        (number, delimiter, [cell for cell in next(csv.reader([line], delimiter=delimiter), []) if cell.strip()])
         for number, line in enumerate(islice(lines, HEADER_SEARCH_LINES))
         for delimiter in DELIMITERS
     ]

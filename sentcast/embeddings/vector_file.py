@@ -88,14 +88,7 @@ def _lines(source: str) -> Iterator[bytes]:
             yield from iter(lambda: file.readline(LONGEST_LINE), b"")
     except FileNotFoundError:
         raise SentcastError(f"There is no vector file at {source}. Give a path, `corpus` or `glove`.") from None
-    except (
-        IsADirectoryError,
-        PermissionError,
-        zipfile.BadZipFile,
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-    ) as error:
+    except (IsADirectoryError, PermissionError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise SentcastError(f"Cannot read {source}: {error}") from None
 
 

@@ -28,21 +28,11 @@ class Opinions(NamedTuple):
 def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinions:
     dense = lstm.distributions(summaries[rows])
     ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows, dense))
-    totals, peaks, agreement, strength = (
-        np.concatenate(parts, axis=1)
-        for parts in zip(
-            *(
-                (
-                    b.votes.sum(axis=-1),
-                    b.votes.max(axis=-1),
-                    (b.votes @ b.lstm[:, :, None])[..., 0],
-                    b.strength,
-                )
-                for b in ballots
-            ),
-            strict=True,
-        )
-    )
+    tallies = [
+        (b.votes.sum(axis=-1), b.votes.max(axis=-1), (b.votes @ b.lstm[:, :, None])[..., 0], b.strength)
+        for b in ballots
+    ]
+    totals, peaks, agreement, strength = np.concatenate(tallies, axis=-1)
     present = totals > 1e-20
     scales = present / np.maximum(totals, 1e-20)
     context = np.stack([dense.max(axis=1), dense[:, UNKNOWN] + 1e-4, stream.position[rows] + 1], axis=1)

@@ -42,11 +42,7 @@ def accuracy_table(report: Report) -> Table:
 
 def leak_table(report: Report) -> Table:
     rows = [
-        [
-            name,
-            model,
-            *(percent(own["models"][model][key]) for key in ("top1", "top1_leaked", "top1_unleaked")),
-        ]
+        [name, model, *(percent(own["models"][model][key]) for key in ("top1", "top1_leaked", "top1_unleaked"))]
         for name, own in report["sections"].items()
         for model in ("ngram-3", "kneser-ney", "lstm", "blend")
     ]

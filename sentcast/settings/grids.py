@@ -12,6 +12,8 @@ from sentcast.settings.resolve import read_toml, resolve
 from sentcast.settings.schema import Settings
 
 Changes = dict[str, Any]
+# These change the validation text, or act only after a trial's training.
+NOT_SWEPT = {"split", "text_column", "section_column", "shared", "fine_tune_epochs", "warm_start", "phrase_precision"}
 
 
 def _rows(names: str, rows: list[tuple[Any, ...]], **fixed: Any) -> list[Changes]:
@@ -82,15 +84,7 @@ class Grid:
         for stage, changes in self._changes():
             if len(trials) == limits.SWEEP_TRIALS:
                 raise SentcastError(f"The grid has more than {limits.SWEEP_TRIALS} trials. Try fewer values.")
-            if fixed := changes.keys() & {
-                "split",
-                "text_column",
-                "section_column",
-                "shared",
-                "fine_tune_epochs",
-                "warm_start",
-                "phrase_precision",
-            }:
+            if fixed := changes.keys() & NOT_SWEPT:
                 raise SentcastError(
                     f"A sweep cannot compare values of {min(fixed)}. Give it with --set, for all trials."
                 )

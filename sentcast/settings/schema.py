@@ -36,10 +36,7 @@ class Splitting(Group):
 class Wording(Group):
     min_documents: int = Field(2, ge=1, description="A word is learned only if this many training documents hold it.")
     max_words: int = Field(
-        20_000,
-        ge=10,
-        le=limits.VOCABULARY_WORDS,
-        description="The vocabulary keeps this many frequent words.",
+        20_000, ge=10, le=limits.VOCABULARY_WORDS, description="The vocabulary keeps this many frequent words."
     )
 
 

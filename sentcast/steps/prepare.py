@@ -29,11 +29,7 @@ def windows(job: Job, vocabulary: Output, section: str, settings: Windowing) -> 
     for name, targets, windowing in (
         ("train", text.targets(Side.TRAIN), settings),
         ("validation", validation.first(VALIDATION_WORDS), as_served),
-        (
-            "validation-share",
-            validation.first(VALIDATION_WORDS // len(vocabulary.facts["sections"])),
-            as_served,
-        ),
+        ("validation-share", validation.first(VALIDATION_WORDS // len(vocabulary.facts["sections"])), as_served),
     ):
         buffer = io.BytesIO()
         job.facts[name] = {"windows": write_windows(buffer, targets, windowing), "targets": len(targets.rows)}

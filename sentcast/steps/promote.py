@@ -97,8 +97,7 @@ def _decide(candidate: Candidate, serving: Version | None) -> Decision:
     fair = np.repeat(unseen[chosen], text.lengths[chosen])[: len(hits)]
     if not fair.any():
         return Decision(
-            False,
-            f"version {serving.number} has trained on all the validation text, so they cannot be compared",
+            False, f"version {serving.number} has trained on all the validation text, so they cannot be compared"
         )
     stream = rival.vocabulary.encode(read_tokens(candidate.tokens, chosen)).take(slice(len(hits)))
     ours, theirs = float(hits[fair].mean()), score(rival.blend, Targets.of(stream, fair)).accuracy()

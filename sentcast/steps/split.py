@@ -84,16 +84,10 @@ def vocabulary(job: Job, tokens: dict[str, Output], split: Output, settings: Wor
 
     text, sides = Hashed.join(parts), np.concatenate([own.sides for own in assignments])
     job.write_arrays(
-        "ledger",
-        {"hashes": ledger_of(text, np.concatenate(trained)), "keys": text.keys[np.concatenate(trained)]},
+        "ledger", {"hashes": ledger_of(text, np.concatenate(trained)), "keys": text.keys[np.concatenate(trained)]}
     )
     leaks = np.split(find_leaks(text, sides), np.cumsum([len(part.words) for part in parts]))
-    job.facts = {
-        "sections": sections,
-        "words": len(known) - 1,
-        "targets": int((sides == Side.TRAIN).sum()),
-        "leak": {},
-    }
+    job.facts = {"sections": sections, "words": len(known) - 1, "targets": int((sides == Side.TRAIN).sum()), "leak": {}}
     for section, own, part, leaked in zip(sections, assignments, parts, leaks, strict=False):
         stream = known.encode(read_tokens(tokens[section]))
         job.write_arrays(f"text-{slug(section)}", {**stream._asdict(), "sides": own.sides, "leaked": leaked})

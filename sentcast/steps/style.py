@@ -39,8 +39,7 @@ def style(job: Job, tokens: dict[str, Output], split: Output, vocabularies: dict
     }
     share = EXCERPT_WORDS // len(tokens)
     job.write_json(
-        "excerpts",
-        {name: list(_excerpts(tokens[name], Assignment.read(split, name), share)) for name in written},
+        "excerpts", {name: list(_excerpts(tokens[name], Assignment.read(split, name), share)) for name in written}
     )
 
 

@@ -37,10 +37,7 @@ def train(
     settings = sized(settings, from_scratch)
     training, validation = (
         Windows([(sections.index(section), windows[section].read(name)) for section in sorted(windows)], settings)
-        for name in (
-            "train.parquet",
-            "validation.parquet" if len(windows) == 1 else "validation-share.parquet",
-        )
+        for name in ("train.parquet", "validation.parquet" if len(windows) == 1 else "validation-share.parquet")
     )
     labels = {"words": known.words, "separators": known.separators, "sections": sections}
 

@@ -92,9 +92,8 @@ class Learner:
             scores = tf.matmul(summaries, vectors, transpose_b=True)
             bias = network.rows("word_bias", candidates) - log_expected
             own_vectors = network.rows(network.output_name, words)
-            own_scores = ops.sum(ops.cast(summaries, "float32") * own_vectors, axis=1) + network.rows(
-                "word_bias", words
-            )
+            own_bias = network.rows("word_bias", words)
+            own_scores = ops.sum(ops.cast(summaries, "float32") * own_vectors, axis=1) + own_bias
             style_loss = sum(
                 ops.sum(weights * ops.sparse_categorical_crossentropy(truth, logits, from_logits=True))
                 for truth, logits in zip((cases, separators), network.style(summaries, words), strict=True)

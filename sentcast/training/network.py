@@ -45,10 +45,7 @@ def initial_weights(
     if settings.head == "dense":
         weights["output"] = matrix(summary, words).T / 4
     if settings.punctuation:
-        weights |= {
-            "cases": np.zeros((START + 1, size)),
-            "separators": random.normal(0, 0.3, (SEPARATORS, size)),
-        }
+        weights |= {"cases": np.zeros((START + 1, size)), "separators": random.normal(0, 0.3, (SEPARATORS, size))}
     inputs = {f"lstm{layer}": units if layer else size for layer in range(settings.layers)}
     if settings.bidirectional:
         inputs["backward"] = inputs[f"lstm{settings.layers - 1}"]

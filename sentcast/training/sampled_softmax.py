@@ -43,11 +43,7 @@ def cross_entropy(
     total = ops.sum(rival_odds, axis=1) + own_odds
     d_scores = rival_odds * (weights / total)[:, None]
     loss = ops.sum(weights * (ops.log(total) + top - own_scores))
-    return loss, [
-        ops.cast(d_scores, scores.dtype),
-        ops.sum(d_scores, axis=0),
-        weights * (own_odds / total - 1),
-    ]
+    return loss, [ops.cast(d_scores, scores.dtype), ops.sum(d_scores, axis=0), weights * (own_odds / total - 1)]
 
 
 @fused

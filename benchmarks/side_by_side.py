@@ -1,0 +1,85 @@
+"""The article's recipe beside sentcast, on one section with the same split, vocabulary and embeddings."""
+
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+from benchmarks.programs import inputs_of, newest, run
+from benchmarks.recipe import CONTEXT, Result, train_recipe
+from sentcast.evaluation.scoring import score
+from sentcast.models.model import load_lstm
+from sentcast.steps.split import SectionText
+from sentcast.text.split import Side
+from sentcast.text.stream import Targets
+
+# The recipe's sizes, and its vocabulary of every training word. All else is sentcast's default.
+SAME_SIZE: dict[str, Any] = {"units": 256, "dimensions": 100, "min_documents": 1}
+TIMED_EPOCHS = 3
+MOST_EPOCHS = 500
+
+
+def main(
+    corpus: str = "bbc",
+    section: str = "tech",
+    until_peak: Annotated[bool, typer.Option(help="Train the recipe to its best. Takes 20 minutes or more.")] = False,
+    patience: Annotated[int, typer.Option(help="Epochs without a gain after which the recipe has peaked.")] = 8,
+) -> None:
+    with TemporaryDirectory() as store:
+        [ours] = run(corpus, store, "--sections", section, **SAME_SIZE).report["trainings"]
+        train, validation = (with_full_context(store, section, side) for side in (Side.TRAIN, Side.VALIDATION))
+        epochs = MOST_EPOCHS if until_peak else TIMED_EPOCHS
+        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:  # Its memory is then its own.
+            inputs = windows_of(train), windows_of(validation), embedding_matrix(store, section)
+            recipe = pool.submit(train_recipe, *inputs, epochs, patience).result()
+
+        # On both sides the first epoch also traces the graph.
+        their_rate = recipe.targets / median(recipe.seconds[1:])
+        our_rate = ours["targets"] / median(epoch["seconds"] for epoch in ours["history"][1:])
+        print(f"\nTargets a second: recipe {their_rate:,.0f}, sentcast {our_rate:,.0f}: {our_rate / their_rate:.1f}x")
+        print(f"Peak memory: recipe {recipe.peak_memory / 1e9:.2f} GB, sentcast {ours['peak_memory'] / 1e9:.2f} GB")
+        if until_peak:
+            print(f"sentcast's top-1 after all its epochs: {accuracy(store, section, validation):.4f}")
+            race(corpus, store, section, validation, recipe)
+
+
+def race(corpus: str, store: str, section: str, validation: Targets, recipe: Result) -> None:
+    """The learning rate falls to zero over the epochs given, so each budget is a training of its own."""
+    peak = int(np.argmax(recipe.accuracies))
+    goal, their_seconds = recipe.accuracies[peak], sum(recipe.seconds[: peak + 1])
+    print(f"The recipe peaks at {goal:.4f} in epoch {peak + 1}, after {their_seconds:.0f} s")
+    for epochs in (1, 2, 3, 4, 6, 8):
+        [ours] = run(corpus, store, "--sections", section, **SAME_SIZE, epochs=epochs).report["trainings"]
+        reached, seconds = accuracy(store, section, validation), sum(epoch["seconds"] for epoch in ours["history"])
+        print(f"sentcast with epochs={epochs}: {reached:.4f} after {seconds:.1f} s, graph tracing included")
+        if reached >= goal:
+            print(f"Time to the recipe's best accuracy: {their_seconds / seconds:.0f}x less")
+            return
+    print("sentcast did not reach the recipe's best accuracy")
+
+
+def with_full_context(store: str, section: str, side: Side) -> Targets:
+    stream, rows = SectionText(newest(store, section, "vocabulary"), section).targets(side)
+    return Targets(stream, rows[stream.position[rows] >= CONTEXT])
+
+
+def windows_of(targets: Targets) -> np.ndarray:
+    return targets.stream.word[targets.rows[:, None] + np.arange(-CONTEXT, 1)].astype(np.int32)
+
+
+def embedding_matrix(store: str, section: str) -> np.ndarray:
+    [embeddings] = inputs_of(newest(store, section, "network"), "embeddings")
+    return embeddings.arrays("matrix")["matrix"]
+
+
+def accuracy(store: str, section: str, targets: Targets) -> float:
+    """Of the LSTM alone."""
+    return score(load_lstm(newest(store, section, "network"), section), targets).accuracy()
+
+
+if __name__ == "__main__":
+    typer.run(main)
