@@ -7,9 +7,9 @@ import httpx
 from prefect import Flow, get_client
 from prefect.automations import Automation
 from prefect.client.schemas.objects import StateType
-from prefect.client.schemas.schedules import CronSchedule
 from prefect.events.actions import ChangeFlowRunState
 from prefect.events.schemas.automations import EventTrigger, Posture
+from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
 
@@ -41,28 +41,30 @@ def register(plan: Plan) -> str:
     _deploy(train_all, "train-all", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters)
     _deploy(train_all, "retrain", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters, schedules=weekly)
     _deploy(sweep, "sweep", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters | {"preset": ""})
-    for pool in Pool:
-        _deploy(run_steps, pool, pool, CHILD_QUEUE)
+    # Children on the cpu pool run side by side, and BLAS threads that share cores slow each other down.
+    _deploy(run_steps, Pool.CPU, Pool.CPU, CHILD_QUEUE, {"OPENBLAS_NUM_THREADS": "1"})
+    _deploy(run_steps, Pool.GPU, Pool.GPU, CHILD_QUEUE)
     _watch_for_lost_runs()
     return address
 
 
-def schedules_of(plan: Plan) -> list[Any]:
+def schedules_of(plan: Plan) -> list[Schedule]:
     """With a slug and no `active`, so that a schedule which a user has paused stays paused."""
     try:
-        schedule = CronSchedule(cron=plan.cron, timezone=plan.timezone) if plan.cron else None
+        return [Cron(plan.cron, timezone=plan.timezone, slug="retrain")] if plan.cron else []
     except ValueError:
         raise SentcastError(f"--cron {plan.cron!r} is not a cron expression, such as '0 3 * * 1'.") from None
-    return [{"schedule": schedule, "slug": "retrain"}] if schedule else []
 
 
-def _deploy(flow: Flow[..., Any], name: str, pool: Pool, queue: str, **options: Any) -> None:
+def _deploy(
+    flow: Flow[..., Any], name: str, pool: Pool, queue: str, env: dict[str, str] | None = None, **options: Any
+) -> None:
     deployment: Any = flow.to_deployment(
         name,
         work_pool_name=pool,
         work_queue_name=queue,
         tags=[TAG],
-        job_variables={"env": RUN_ENVIRONMENT},
+        job_variables={"env": RUN_ENVIRONMENT | (env or {})},
         # By module, a run needs no pull step: workers have sentcast installed.
         entrypoint_type=EntrypointType.MODULE_PATH,
         **options,

@@ -55,7 +55,11 @@ def train_all(
                 network = base
                 if len(family.tokens) > 1 and chosen.fine_tune_epochs:
                     network = family.train(dag, f"fine-tune {name}", for_fine_tuning(chosen), base, name)
-                parts = {"vocabulary": family.vocabulary, "network": network, "ngrams": ngrams[family.name]}
+                parts: dict[str, Any] = {
+                    "vocabulary": family.vocabulary,
+                    "network": network,
+                    "ngrams": ngrams[family.name],
+                }
                 blend = dag.add(evaluate.blend, Pool.CPU, name, section=name, **parts, settings=chosen.only(Scoring))
                 parts["blend"] = blend
                 scored = dag.add(

@@ -13,7 +13,7 @@ RETRY_SECONDS = [5.0, 20.0, 60.0]
 
 
 def _should_retry(task: Any, task_run: Any, state: State) -> bool:
-    return is_transient(state.data)
+    return isinstance(state.data, BaseException) and is_transient(state.data)
 
 
 # The store's manifests are the cache. Prefect's own would not notice a deleted output.

@@ -1,5 +1,6 @@
 """The `sentcast` command."""
 
+import io
 import sys
 
 import typer
@@ -25,6 +26,8 @@ app.add_typer(models.app, name="models")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a letter must not end the command.
     try:
         app()
     except Exception as error:

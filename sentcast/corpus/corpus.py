@@ -26,6 +26,7 @@ class Corpus:
     def add(self, section: str, text: str, place: str) -> None:
         if len(text) > limits.DOCUMENT_BYTES:
             raise too_large(place, "a document", limits.DOCUMENT_BYTES)
+        text = text.rstrip("\0\r\n")  # Fixed-width exports pad with NULs.
         if "\0" in text:
             self.skip("not text", place)
         elif not has_words(text):

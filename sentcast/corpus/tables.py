@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
@@ -35,13 +36,16 @@ def read_table(data: bytes, suffix: str, place: str, columns: Columns, section: 
         corpus.skip("no words", place)
         return
     roles = find_roles(header, columns, place)
-    for number, row in rows:
+    cells = {number: [_cell(row, index, f"{place} row {number}") for index in roles] for number, row in rows}
+    # People type "Tech" in one row and "tech" in the next. The most common spelling names the section.
+    uses = Counter(label for _, _, label in cells.values())
+    spellings = {label.casefold(): label for label in sorted(uses, key=lambda label: (uses[label], label))}
+    for number, (text, title, label) in cells.items():
         where = f"{place} row {number}"
-        text, title, label = (_cell(row, index, where) for index in roles)
         if roles.section is not None and not label:
             corpus.skip("no section" if text else "no words", where)
         else:
-            corpus.add(label or section, f"{title}\n\n{text}" if title else text, where)
+            corpus.add(spellings[label.casefold()] or section, f"{title}\n\n{text}" if title else text, where)
 
 
 def _cell(row: Sequence[Any], index: int | None, where: str) -> str:
@@ -100,7 +104,7 @@ def _rows(lines: list[str], start: int, delimiter: str, quoting: Any) -> Table:
 def _json_records(text: str, place: str) -> Table:
     """JSON Lines, or one JSON array of objects."""
     whole = text.lstrip().startswith("[")
-    records = []
+    records: list[tuple[int, Any]] = []
     for number, line in enumerate([text] if whole else io.StringIO(text, newline=None), 1):
         if line.strip():
             try:

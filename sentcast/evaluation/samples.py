@@ -25,7 +25,10 @@ def sample_continuations(forecaster: Forecaster, test: Targets) -> list[dict[str
         middle = start + PROMPT_WORDS
         prompt = _spell(stream.take(slice(start, middle)), vocabulary)
         truth = _spell(stream.take(slice(middle, start + span)), vocabulary).rstrip()
-        samples.append({"prompt": prompt, "forecast": forecaster.generate(prompt, words=TRUE_WORDS), "truth": truth})
+        before = np.arange(start - stream.position[start], start)
+        context = _spell(stream.take(before[stream.word[before] != UNKNOWN]), vocabulary)
+        forecast = forecaster.generate(context + prompt, words=TRUE_WORDS)
+        samples.append({"prompt": prompt, "forecast": forecast, "truth": truth})
     return samples
 
 

@@ -1,6 +1,7 @@
 """Sentence forecasts: greedy, sampled and by beam search, and phrases offered only when confident."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,10 +9,14 @@ import numpy as np
 
 from sentcast.models.predictor import best_words
 from sentcast.models.reading import Reading
-from sentcast.text.tokenizer import Tokens, ends_sentence
+from sentcast.text.tokenizer import Tokens, ends_sentence, tokenize
 from sentcast.text.vocabulary import UNKNOWN, Vocabulary
 
 PHRASE_WORDS = 8
+# The cache favours words that were just used. Fed its own output, it would say little else.
+ECHO_WORDS = 24
+ECHO_DAMPING = 0.05
+FUNCTION_WORDS = 40
 
 
 def joining_separators(chances: np.ndarray, vocabulary: Vocabulary) -> np.ndarray:
@@ -58,7 +63,10 @@ def generate(reading: Reading, decoding: Decoding) -> str:
         for beam in sorted(grown, key=lambda beam: -beam.score)[: decoding.beams - len(finished)]:
             over = beam.words == decoding.words or beam.sentences == decoding.sentences
             (finished if over else beams).append(beam)
-    return max(finished, key=lambda beam: beam.score).text.rstrip()
+    # The last separator may hold the start of what would come next, such as an opening quote.
+    text = max(finished, key=lambda beam: beam.score).text
+    last = tokenize(text).separators[-1]
+    return text.removesuffix(last) + re.split(r"\s", last)[0]
 
 
 def _grow(beam: Beam, decoding: Decoding, random: np.random.Generator) -> Iterator[Beam]:
@@ -83,11 +91,14 @@ def _grow(beam: Beam, decoding: Decoding, random: np.random.Generator) -> Iterat
 
 
 def _without_loops(reading: Reading) -> np.ndarray:
-    """The next word's chances, less any word that would stutter or repeat a run of three."""
+    """The next word's chances, with recent words and pairs damped, and no stutter or repeated run of three."""
     chances, typed = reading.distribution.copy(), reading.stream.typed[:-1]
     chances[UNKNOWN] = 0
     chances[typed[-2:]] = 0
     if len(typed) > 2:
+        recent = typed[-ECHO_WORDS:]
+        echoes = np.r_[recent[recent > FUNCTION_WORDS], recent[1:][recent[:-1] == recent[-1]]]
+        chances[echoes] *= ECHO_DAMPING
         repeats = typed[2:][(typed[:-2] == typed[-2]) & (typed[1:-1] == typed[-1])]
         chances[repeats[repeats < len(chances)]] = 0
     return chances

@@ -7,6 +7,7 @@ import numpy as np
 from sentcast.models.blend import Blend
 from sentcast.models.experts import CACHE_WORDS, LONGEST_MATCH
 from sentcast.models.lstm import State
+from sentcast.models.one_core import on_one_core
 from sentcast.text.stream import Stream
 from sentcast.text.tokenizer import Tokens
 from sentcast.text.vocabulary import UNKNOWN, Vocabulary
@@ -28,6 +29,7 @@ class Reading:
     distribution: np.ndarray
 
     @classmethod
+    @on_one_core()
     def of(cls, blend: Blend, vocabulary: Vocabulary, tokens: Tokens, before: "Reading | None" = None) -> "Reading":
         """Reads whole words, each with the separator after it, from the start or on from `before`."""
         strangers, spellings = (dict(before.strangers), dict(before.spellings)) if before else ({}, {})

@@ -79,12 +79,14 @@ class Architecture(Windowing):
 
 class Training(Architecture):
     trainable_embeddings: bool = Field(True, description="Update the embeddings, or keep them frozen.")
+    word_dropout: Rate = Field(0.0, description="The share of words that the LSTM reads as unknown in training.")
     input_dropout: Rate = Field(0.25, description="Dropout on the inputs of the first LSTM layer.")
     recurrent_dropout: Rate = Field(0.0, description="Dropout on the state that an LSTM layer feeds itself.")
     weight_dropout: Rate = Field(0.15, description="Dropout on the recurrent weights.")
     dropout: Rates = Field((0.25,), description="Dropout after each LSTM layer. The last rate repeats.")
     learning_rate: float = Field(0.01, gt=0, description="The peak step size.")
     schedule: Literal["decay", "constant"] = Field("decay", description="How the step size changes.")
+    averaging: Rate = Field(0.5, description="Also try the mean of the weights over this last share of training.")
     weight_decay: float = Field(0.25, ge=0, description="Decoupled weight decay.")
     candidates: int = Field(1536, ge=0, description="Words in the sampled softmax. 0 is the full softmax.")
     batch_size: int = Field(0, ge=0, description="Windows in a batch. 0 fits it to the corpus.")

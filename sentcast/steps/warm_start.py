@@ -34,7 +34,7 @@ def _ancestor(vocabulary: Output, settings: Settings, recipe: str) -> Output | N
     for version in (version for registry in registries for version in registry.versions()):
         if version.recipe == recipe:  # Nothing has changed, so choose as then, and find every step cached.
             return Output.find(store, version.ancestor) if version.ancestor else None
-    serving = next((version for registry in registries if (version := registry.serving())), None)
+    serving = next(filter(None, map(Registry.serving, registries)), None)
     if not (settings.warm_start and serving and serving.settings == settings.model_dump(mode="json")):
         return None
     base = Output.find(store, serving.outputs["base"]["path"])

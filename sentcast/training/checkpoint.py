@@ -15,11 +15,13 @@ from sentcast.store.store import Store
 class Checkpoint:
     weights: dict[str, np.ndarray]
     best: dict[str, np.ndarray]
+    average: dict[str, np.ndarray] = field(default_factory=dict)
     optimizer: list[np.ndarray] = field(default_factory=list)
     history: list[Epoch] = field(default_factory=list)
 
     def save(self, store: Store, path: str) -> None:
-        groups = {"weights": self.weights, "best": self.best, "optimizer": dict(enumerate(self.optimizer))}
+        slots = {str(index): slot for index, slot in enumerate(self.optimizer)}
+        groups = {"weights": self.weights, "best": self.best, "average": self.average, "optimizer": slots}
         arrays = {f"{group}/{name}": array for group, named in groups.items() for name, array in named.items()}
         store.write(path, pack(arrays | {"history": json.dumps(list(map(asdict, self.history)))}))
 
@@ -30,9 +32,9 @@ class Checkpoint:
             arrays = unpack(store.read(path) or b"")
         except (zipfile.BadZipFile, ValueError, EOFError):
             return None
-        weights, best, optimizer = (
+        weights, best, average, optimizer = (
             {name.partition("/")[2]: array for name, array in arrays.items() if name.startswith(f"{group}/")}
-            for group in ("weights", "best", "optimizer")
+            for group in ("weights", "best", "average", "optimizer")
         )
         history = [Epoch(**epoch) for epoch in json.loads(str(arrays["history"]))]
-        return cls(weights, best, list(optimizer.values()), history)
+        return cls(weights, best, average, list(optimizer.values()), history)

@@ -36,10 +36,13 @@ class Learner:
         """With these weights and a fresh optimiser. Fine-tunes reuse the graphs that their base has traced."""
         graph_settings = settings.model_copy(update={"epochs": 1, "learning_rate": 1})
         learner = _cached(graph_settings, tuple(sorted((name, array.shape) for name, array in weights.items())))
-        for name, array in weights.items():
-            learner.network.named[name].assign(array)
+        learner.assign(weights)
         learner.restore_optimizer(np.zeros(slot.shape, slot.dtype) for slot in learner.optimizer.variables)
         return learner
+
+    def assign(self, weights: Mapping[str, np.ndarray]) -> None:
+        for name, array in weights.items():
+            self.network.named[name].assign(array)
 
     def weights(self) -> dict[str, np.ndarray]:
         return {name: np.array(variable) for name, variable in self.network.named.items()}

@@ -9,6 +9,7 @@ import numpy as np
 from sentcast.errors import SentcastError
 from sentcast.progress import Epoch, Observer
 from sentcast.settings.schema import Training
+from sentcast.training.averaging import snapshot_steps, with_snapshot
 from sentcast.training.batches import Windows
 from sentcast.training.checkpoint import Checkpoint
 from sentcast.training.learner import Learner
@@ -38,28 +39,36 @@ def run_epochs(
     sampler = Sampler(train.label_counts(len(progress.weights["word_bias"])), settings.candidates)
     lanes, history = min(settings.batch_size, train.count), progress.history
     batches = math.ceil(train.count / lanes)
+    steps = settings.epochs * batches
+    snapshots = snapshot_steps(steps, settings.averaging)
 
-    def measure() -> tuple[float, float]:
-        return learner.measure(validation.batches(512 if settings.context else 32))
+    def measure(weights: dict[str, np.ndarray]) -> tuple[float, float]:
+        learner.assign(weights)
+        return learner.measure(validation.batches(256 if settings.context else 16))
 
     if pretrained and not history:
-        history.append(Epoch(0, None, *measure(), 0))
+        history.append(Epoch(0, None, *measure(progress.weights), 0))
     for number in range(history[-1].number + 1 if history else 1, settings.epochs + 1):
         if history and history[-1].number - best_epoch(history, settings).number >= settings.patience:
             break
         random, losses, started = np.random.default_rng([settings.seed, number]), [], time.perf_counter()
         learner.seed_dropout(int(random.integers(2**31)))
         for step, batch in enumerate(train.batches(lanes, random), (number - 1) * batches):
-            rate = learning_rate(step, settings.epochs * batches, settings)
-            losses.append(learner.learn(batch, *sampler.draw(random), rate))
-            observer.advance(min(1, (step + 1) / (settings.epochs * batches)))
+            losses.append(learner.learn(batch, *sampler.draw(random), learning_rate(step, steps, settings)))
+            if step in snapshots:
+                progress.average = with_snapshot(progress.average, snapshots.index(step), learner.weights())
+            observer.advance(min(1, (step + 1) / steps))
         seconds = time.perf_counter() - started
-        history.append(Epoch(number, float(np.mean(losses)), *measure(), seconds))
-        if not math.isfinite(history[-1].validation_loss):
-            raise SentcastError(f"Training diverged in epoch {number}. Lower learning_rate.")
         progress.weights, progress.optimizer = learner.weights(), learner.optimizer_state()
+
+        # The average lags behind while the network still learns fast. The last weights go last, to train on.
+        rivals = [progress.average, progress.weights] if progress.average else [progress.weights]
+        results = [Epoch(number, float(np.mean(losses)), *measure(weights), seconds) for weights in rivals]
+        if not math.isfinite(results[-1].validation_loss):
+            raise SentcastError(f"Training diverged in epoch {number}. Lower learning_rate.")
+        history.append(best_epoch(results, settings))
         if best_epoch(history, settings) is history[-1]:
-            progress.best = progress.weights
+            progress.best = rivals[results.index(history[-1])]
         yield progress
 
 

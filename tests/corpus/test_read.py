@@ -34,6 +34,15 @@ def as_csv(header=("category", "text"), **dialect):
     return buffer.getvalue()
 
 
+def test_letter_case_tells_folders_apart_but_not_the_cells_of_a_table(tmp_path):
+    table = save(tmp_path / "t.csv", "category,text\nTECH,one\ntech,two\0\0\ntech,three\n")
+    assert read(table).sections == {"tech": ["one", "three", "two"]}
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        archive.writestr("US/1.txt", "one")
+        archive.writestr("us/1.txt", "two")
+    assert read(tmp_path / "t.zip").sections == {"US": ["one"], "us": ["two"]}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_folder_and_its_zip_in_any_encoding(tmp_path, encoding):
     for index, (section, text) in enumerate(ROWS):

@@ -46,9 +46,13 @@ def test_the_same_command_again_shows_every_step_as_cached(home, own_store, repo
     assert artifacts == [("markdown",), ("table",)]
 
 
-def test_a_changed_setting_reruns_only_what_depends_on_it_and_a_worse_model_is_refused(home, own_store):
-    report, ran = run(home / "corpus", own_store, "--set", "learning_rate=0.00001")
-    assert {label.split()[0] for label in ran} == {"train", "fine-tune", "blend", "evaluate", "promote", "report"}
+def test_a_changed_setting_reruns_only_what_depends_on_it(home, own_store):
+    report, ran = run(home / "corpus", own_store, "--set", "fine_tune_epochs=2")
+    assert {label.split()[0] for label in ran} == {"fine-tune", "blend", "evaluate", "promote", "report"}
+
+
+def test_a_worse_model_is_refused(home, own_store):
+    report, _ = run(home / "corpus", own_store, "--set", "max_words=10")
     decision = report["sections"]["farm"]["promotion"]
     assert (decision["version"], decision["promoted"], decision["serving"]) == (2, False, 1)
     assert "validation words that neither has trained on" in decision["reason"]
@@ -91,7 +95,7 @@ def test_the_articles_preset_says_that_it_leaks_and_is_not_promoted(home, tmp_pa
 
 def test_a_sweep_shares_preparation_and_names_a_winner_that_run_takes(home, own_store, tmp_path):
     (tmp_path / "grid.toml").write_text("[rates]\nlearning_rate = [0.00001, 0.01]\n")
-    options = ("--grid", tmp_path / "grid.toml", "--epochs", 3, "--store", own_store.url, "--json")
+    options = ("--grid", tmp_path / "grid.toml", "--epochs", 10, "--store", own_store.url, "--json")
     done = sentcast_command("sweep", home / "corpus", *TINY, *options)
     assert [trial["rank"] for trial in json.loads(done.stdout)["stages"]["rates"]] == [2, 1]
     assert re.findall(r"^✓ (.+?) +[\d.]+ s$", done.stderr, re.MULTILINE) == ["rates trial 1", "sweep"]

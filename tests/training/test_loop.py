@@ -9,6 +9,7 @@ from sentcast.settings.resolve import resolve
 from sentcast.settings.schema import Training
 from sentcast.steps.train import train
 from sentcast.store.outputs import Output
+from sentcast.training.averaging import snapshot_steps, with_snapshot
 from sentcast.training.carry_over import carry_over
 from tests.invented import TINY_SETTINGS
 from tests.stored import evaluation_of, input_of
@@ -18,9 +19,10 @@ class Killed(Exception):
     pass
 
 
-class KillsAfterEpochOne(Observer):
+class KillsAfterEpochSeven(Observer):
     def say(self, message):
-        raise Killed
+        if message.startswith("Epoch 7"):  # Averaging has begun by then.
+            raise Killed
 
 
 @pytest.fixture
@@ -40,12 +42,12 @@ def test_a_killed_run_resumes_and_ends_with_the_weights_of_an_unbroken_one(own_s
     expected = unbroken.arrays("weights")
     own_store.delete(unbroken.path)
     with pytest.raises(Killed):
-        train.run(own_store, arguments(), KillsAfterEpochOne())
+        train.run(own_store, arguments(), KillsAfterEpochSeven())
     assert Output.find(own_store, unbroken.path) is None
 
     resumed = train.run(own_store, arguments(), Observer())
-    assert resumed.record["resumed_after"] == 1
-    assert [epoch["number"] for epoch in resumed.record["history"]] == [1, 2, 3]
+    assert resumed.record["resumed_after"] == 7
+    assert [epoch["number"] for epoch in resumed.record["history"]] == list(range(1, 11))
     for name, weights in resumed.arrays("weights").items():
         np.testing.assert_allclose(weights, expected[name], atol=1e-5)
     assert not list(Path(own_store.locate(resumed.path)).glob("checkpoint*"))
@@ -84,3 +86,11 @@ def test_weights_follow_their_words_into_a_grown_vocabulary():
     np.testing.assert_allclose(moved["embedding"], [[0, 3], [2, 3], [2, 0]], atol=1e-9)
     assert moved["word_bias"].tolist() == [6, -9, 5]
     assert moved["style_output_bias"].tolist() == [0, 1, 2, 3, 5, 4]
+
+
+def test_the_average_is_the_plain_mean_over_the_last_share_of_the_steps():
+    steps, mean = snapshot_steps(10, 0.4), {}
+    for count, step in enumerate(steps):
+        mean = with_snapshot(mean, count, {"w": np.array(step**2.0)})
+    assert (list(steps), mean["w"]) == ([6, 7, 8, 9], pytest.approx((36 + 49 + 64 + 81) / 4))
+    assert not snapshot_steps(10, 0)
