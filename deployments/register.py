@@ -5,10 +5,9 @@ from typing import Any
 
 import httpx
 from prefect import Flow, get_client
-from prefect.automations import Automation
 from prefect.client.schemas.objects import StateType
 from prefect.events.actions import ChangeFlowRunState
-from prefect.events.schemas.automations import EventTrigger, Posture
+from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 from prefect.schedules import Cron, Schedule
 from prefect.settings import get_current_settings
 from prefect.types.entrypoint import EntrypointType
@@ -74,7 +73,7 @@ def _deploy(
 
 def _watch_for_lost_runs() -> None:
     """A run whose worker has died would stay Running for ever. Once it is Crashed, its parent sends it again."""
-    automation = Automation(
+    automation = AutomationCore(
         name="sentcast: crash runs that have gone silent",
         trigger=EventTrigger(
             posture=Posture.Proactive,

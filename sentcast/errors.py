@@ -34,9 +34,8 @@ def is_transient(error: BaseException | None) -> bool:
     """Trouble with S3 or the network may pass. Bad input, a full disk or a bug will not."""
     if isinstance(error, SentcastError) or error is None:
         return False
-    remote = isinstance(error, ConnectionError | TimeoutError) or type(error).__module__.startswith(
-        ("botocore", "aiohttp")
-    )
+    library = type(error).__module__.partition(".")[0]
+    remote = isinstance(error, ConnectionError | TimeoutError) or library in ("botocore", "aiohttp")
     return remote or is_transient(error.__cause__)
 
 

@@ -79,7 +79,6 @@ class Architecture(Windowing):
 
 class Training(Architecture):
     trainable_embeddings: bool = Field(True, description="Update the embeddings, or keep them frozen.")
-    word_dropout: Rate = Field(0.0, description="The share of words that the LSTM reads as unknown in training.")
     input_dropout: Rate = Field(0.25, description="Dropout on the inputs of the first LSTM layer.")
     recurrent_dropout: Rate = Field(0.0, description="Dropout on the state that an LSTM layer feeds itself.")
     weight_dropout: Rate = Field(0.15, description="Dropout on the recurrent weights.")

@@ -100,9 +100,18 @@ class Store:
 
     def write(self, path: str, data: bytes, *, replace: bool = True) -> None:
         """Without `replace`, the first writer wins and any other gets `FileExistsError`."""
-        if not self.is_local:
+        (self._write_file if self.is_local else self._write_object)(path, data, replace)
+
+    def _write_object(self, path: str, data: bytes, replace: bool) -> None:
+        try:
             self.fs.pipe_file(self.locate(path), data, mode="overwrite" if replace else "create")
-            return
+        except OSError as error:
+            # s3fs knows this answer only with a detail that Amazon adds and other stores leave out.
+            if getattr(error.__cause__, "response", {}).get("Error", {}).get("Code") == "PreconditionFailed":
+                raise FileExistsError(self.locate(path)) from None
+            raise
+
+    def _write_file(self, path: str, data: bytes, replace: bool) -> None:
         target = Path(self.locate(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{uuid.uuid4().hex}.part")

@@ -85,8 +85,6 @@ class Network(keras.layers.Layer):
         """`inputs` is (steps, lanes, 3). The summaries are flat: (steps * lanes, size), or the `last` step's."""
         settings, w = self.settings, self.named
         word, case, separator = ops.unstack(inputs, axis=-1)
-        if training and settings.word_dropout:
-            word *= ops.cast(keras.random.uniform(word.shape, seed=self.seeds) >= settings.word_dropout, word.dtype)
         x = self.rows("embedding", word) * w["embedding_scale"] + self.rows("sections", section)
         if settings.punctuation:
             x += self.rows("cases", case) + self.rows("separators", separator)

@@ -32,7 +32,7 @@ def test_train_all_runs_on_both_pools_and_s3_with_the_figures_of_a_local_run(clu
     artifacts = cluster.post("artifacts/filter", artifacts={"flow_run_id": {"any_": [parent["id"]]}})
     assert {"markdown", "table"} <= {artifact["type"] for artifact in artifacts}
     logs = cluster.logs(parent["id"])
-    assert "train base: Epoch 3" in logs
+    assert "train base: Epoch 10" in logs
     manifests = cluster.s3.cat("team/store/steps/*/*/manifest.json")
     assert os.environ["AWS_SECRET_ACCESS_KEY"] not in f"{logs}{parent}{children}{artifacts}{stored}{manifests}"
 
