@@ -46,6 +46,13 @@ def run(corpus: str, store: str, *options: str, **settings: Any) -> Run:
         return Run(json.load(report), seconds, peak)
 
 
+def save_corpus(sections: dict[str, list[str]], folder: str) -> str:
+    rows = (json.dumps({"section": name, "text": text}) for name, texts in sections.items() for text in texts)
+    path = Path(folder) / "corpus.jsonl"
+    path.write_text("\n".join(rows))
+    return str(path)
+
+
 def newest(store: str, section: str, role: str) -> Output:
     """A part of a section's newest version: `vocabulary`, `network`, `ngrams` or `blend`."""
     registry = Registry.open(Store.at(store), section)

@@ -1,13 +1,11 @@
 """How each step's time grows with the text: a tenth of a large corpus's documents, and then all of them."""
 
-import json
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import typer
 
-from benchmarks.programs import Run, run
+from benchmarks.programs import Run, run, save_corpus
 from sentcast.corpus.read import read_corpus
 
 # Fixed, so that both runs train the same network.
@@ -27,9 +25,7 @@ def main(corpus: str) -> None:
 
 def run_on(sections: dict[str, list[str]]) -> Run:
     with TemporaryDirectory() as folder:
-        rows = (json.dumps({"section": name, "text": text}) for name, texts in sections.items() for text in texts)
-        Path(folder, "corpus.jsonl").write_text("\n".join(rows))
-        return run(f"{folder}/corpus.jsonl", f"{folder}/store", **SETTINGS)
+        return run(save_corpus(sections, folder), f"{folder}/store", **SETTINGS)
 
 
 def words(one: Run) -> int:

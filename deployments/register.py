@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 import httpx
 from prefect import Flow, get_client
@@ -21,6 +22,7 @@ from flows.sweep import sweep
 from flows.train_all import train_all
 from sentcast.errors import SentcastError
 
+SCHEDULE = "retrain"
 HEARTBEAT_SECONDS = 30
 RUN_ENVIRONMENT = NO_TELEMETRY | {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": str(HEARTBEAT_SECONDS), "PYTHONSAFEPATH": "1"}
 
@@ -38,7 +40,9 @@ def register(plan: Plan) -> str:
         raise SentcastError(f"Cannot use the Prefect server at {address}: {str(error).splitlines()[0]}") from None
 
     _deploy(train_all, "train-all", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters)
-    _deploy(train_all, "retrain", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters, schedules=weekly)
+    retrain = _deploy(train_all, "retrain", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters, schedules=weekly)
+    if not weekly:
+        _unschedule(retrain)
     _deploy(sweep, "sweep", Pool.CPU, PARENT_QUEUE, parameters=plan.parameters | {"preset": ""})
     # Children on the cpu pool run side by side, and BLAS threads that share cores slow each other down.
     _deploy(run_steps, Pool.CPU, Pool.CPU, CHILD_QUEUE, {"OPENBLAS_NUM_THREADS": "1"})
@@ -50,14 +54,14 @@ def register(plan: Plan) -> str:
 def schedules_of(plan: Plan) -> list[Schedule]:
     """With a slug and no `active`, so that a schedule which a user has paused stays paused."""
     try:
-        return [Cron(plan.cron, timezone=plan.timezone, slug="retrain")] if plan.cron else []
+        return [Cron(plan.cron, timezone=plan.timezone, slug=SCHEDULE)] if plan.cron else []
     except ValueError:
         raise SentcastError(f"--cron {plan.cron!r} is not a cron expression, such as '0 3 * * 1'.") from None
 
 
 def _deploy(
     flow: Flow[..., Any], name: str, pool: Pool, queue: str, env: dict[str, str] | None = None, **options: Any
-) -> None:
+) -> UUID:
     deployment: Any = flow.to_deployment(
         name,
         work_pool_name=pool,
@@ -68,7 +72,15 @@ def _deploy(
         entrypoint_type=EntrypointType.MODULE_PATH,
         **options,
     )
-    deployment.apply()
+    return deployment.apply()
+
+
+def _unschedule(deployment: UUID) -> None:
+    """Prefect takes an empty list of schedules to mean no change."""
+    with get_client(sync_client=True) as client:
+        for schedule in client.read_deployment_schedules(deployment):
+            if schedule.slug == SCHEDULE:
+                client.delete_deployment_schedule(deployment, schedule.id)
 
 
 def _watch_for_lost_runs() -> None:

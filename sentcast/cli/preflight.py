@@ -33,7 +33,10 @@ def check_inputs(parameters: dict[str, Any]) -> None:
     request = Request.of(**parameters)
     if request.settings.embeddings not in NAMED["embeddings"]:
         check_vectors(request.settings.embeddings)
-    Store.at(request.store.url).prepare()  # Not the request's own, which would wait minutes for S3.
+    store = Store.at(request.store.url)  # Not the request's own, which would wait minutes for S3.
+    if request.corpus == "sample":  # It takes seconds to read. Any other comes first, so a mistake leaves no store.
+        store.prepare()
     corpus = read_corpus(request.corpus, request.sections, request.settings.only(Columns))
     corpus.check_trainable()
+    store.prepare()
     notes.print("\n".join(corpus.describe()))

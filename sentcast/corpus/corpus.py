@@ -55,8 +55,8 @@ class Corpus:
             words = sum(len(text.split(None, limits.SECTION_MIN_WORDS)) for text in texts[: limits.SECTION_MIN_WORDS])
             if words < limits.SECTION_MIN_WORDS:
                 raise SentcastError(
-                    f"Section {name!r} has only {words} words between spaces, and training needs "
-                    f"{limits.SECTION_MIN_WORDS}. Add text to it, or leave it out with --sections."
+                    f"Section {name!r} has only {words} of the {limits.SECTION_MIN_WORDS} words that training needs. "
+                    "Add text, in a language with spaces between its words, or leave it out with --sections."
                 )
 
     def describe(self) -> list[str]:

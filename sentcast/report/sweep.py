@@ -1,7 +1,9 @@
 """A sweep's results: the article's tables, with trials ranked on validation accuracy."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
+from statistics import median_low
 from typing import Any
 
 from sentcast.report.tables import Table
@@ -48,18 +50,21 @@ def stage_table(name: str, trials: Sequence[Mapping[str, Any]]) -> Table:
     varied = [
         key for key in keys if any(t["changes"].get(key) != trials[0]["changes"].get(key) for t in trials)
     ] or keys
+    header = ["trial", *varied, "validation loss", "validation accuracy", "seconds an epoch", "rank"]
     rows = [
-        [
-            str(number),
-            *(json.dumps(trial["changes"][key]).strip('["]') if key in trial["changes"] else "–" for key in varied),
-            *(
-                [f"{trial['loss']:.4f}", f"{trial['accuracy']:.4f}", str(trial["rank"])]
-                if "rank" in trial
-                else ["failed", "–", "–"]
-            ),
-        ]
+        [str(number), *(_setting(trial["changes"], key) for key in varied), *_outcome(trial)]
         for number, trial in enumerate(trials, 1)
     ]
-    best = min(range(len(trials)), key=lambda index: trials[index].get("rank", len(trials) + 1e9))
-    header = ["trial", *varied, "validation loss", "validation accuracy", "rank"]
-    return Table(name, header, rows, {(best, len(header) - 2)})
+    best = min(range(len(trials)), key=lambda index: trials[index].get("rank", math.inf))
+    return Table(name, header, rows, {(best, header.index("validation accuracy"))})
+
+
+def _setting(changes: Mapping[str, Any], key: str) -> str:
+    return json.dumps(changes[key]).strip('["]') if key in changes else "–"
+
+
+def _outcome(trial: Mapping[str, Any]) -> list[str]:
+    if "rank" not in trial:
+        return ["failed", "–", "–", "–"]
+    seconds = median_low(epoch["seconds"] for epoch in trial["history"])
+    return [f"{trial['loss']:.4f}", f"{trial['accuracy']:.4f}", f"{seconds:.1f}", str(trial["rank"])]

@@ -86,10 +86,12 @@ class Training(Architecture):
     learning_rate: float = Field(0.01, gt=0, description="The peak step size.")
     schedule: Literal["decay", "constant"] = Field("decay", description="How the step size changes.")
     averaging: Rate = Field(0.5, description="Also try the mean of the weights over this last share of training.")
-    weight_decay: float = Field(0.25, ge=0, description="Decoupled weight decay.")
+    weight_decay: Annotated[float, Field(ge=0)] | Literal["auto"] = Field(
+        "auto", description="Decoupled weight decay. `auto` fits it to the steps in an epoch."
+    )
     candidates: int = Field(1536, ge=0, description="Words in the sampled softmax. 0 is the full softmax.")
     batch_size: int = Field(0, ge=0, description="Windows in a batch. 0 fits it to the corpus.")
-    epochs: int = Field(12, ge=1, description="Passes over the training text, at most.")
+    epochs: int = Field(14, ge=1, description="Passes over the training text, at most.")
     patience: int = Field(5, ge=1, description="Stop after this many epochs without a gain.")
     monitor: Literal["loss", "accuracy"] = Field("loss", description="The validation figure that picks the best epoch.")
     precision: Literal["auto", "bfloat16", "float32"] = Field(

@@ -6,18 +6,22 @@ from sentcast.text.windows import width_of
 FINE_TUNE_RATE = 0.15
 WARM_START_RATE = 0.3
 WARM_START_SHARE = 6
-STEPS_AN_EPOCH = 150
+STEPS_AN_EPOCH = 60
+DECAY_AN_EPOCH = 60
 
 
 def sized(settings: Training, targets: int) -> Training:
-    """With `units` and `batch_size` filled in, for this many training words."""
+    """With `units`, `batch_size` and `weight_decay` filled in, for this many training words."""
     units = 128 if targets < 50_000 else 256 if targets < 400_000 else 384
     # Large batches are faster, but a small corpus needs enough steps. Sizes are powers of two.
     batch_targets = min(4096, max(256, 1 << (targets // STEPS_AN_EPOCH).bit_length() >> 1))
-    batch_size = batch_targets if settings.targets == "last" else max(1, batch_targets // width_of(settings))
-    return settings.model_copy(
-        update={"units": settings.units or units, "batch_size": settings.batch_size or batch_size}
-    )
+    window_targets = 1 if settings.targets == "last" else width_of(settings)
+    batch_size = settings.batch_size or max(1, batch_targets // window_targets)
+    # Decay acts at each step, but what it has to undo is learned once an epoch.
+    steps = max(STEPS_AN_EPOCH, targets / (batch_size * window_targets))
+    decay = DECAY_AN_EPOCH / steps if settings.weight_decay == "auto" else settings.weight_decay
+    fitted = {"units": settings.units or units, "batch_size": batch_size, "weight_decay": decay}
+    return settings.model_copy(update=fitted)
 
 
 def for_fine_tuning(settings: Settings) -> Training:

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import random
 import shutil
 import zipfile
 
@@ -13,6 +14,8 @@ from sentcast import limits
 from sentcast.corpus.read import read_corpus
 from sentcast.errors import SentcastError
 from sentcast.settings.schema import Columns
+from sentcast.text.documents import key_of
+from sentcast.text.tokenizer import tokenize
 
 ROWS = [("sport", '"It cost £5," she said; twice.\n\nCafé next.'), ("sport", "A draw."), ("tech", "New chips, again.")]
 CLEAN = {"sport": sorted(text for _, text in ROWS[:2]), "tech": [ROWS[2][1]]}
@@ -137,6 +140,30 @@ def test_bbc_and_its_one_file_that_is_not_utf8(bbc, data):
     assert any("£15.8m" in text for text in bbc.sections["sport"])
     assert not any("\ufffd" in text or "Â" in text for texts in bbc.sections.values() for text in texts)
     assert sum(map(len, read(data / "BBC News Train.csv").sections.values())) == 1490
+
+
+@pytest.mark.parametrize("name", ["bbc.csv", "bbc-news-data.csv", "train.jsonl", "bbc.parquet"])
+def test_bbc_in_any_shape_and_row_order_gives_the_same_documents(bbc, tmp_path, name):
+    rows = [{"category": section, "text": text} for section, texts in bbc.sections.items() for text in texts]
+    random.Random(0).shuffle(rows)
+    if name == "bbc.parquet":
+        pq.write_table(pa.Table.from_pylist(rows), tmp_path / name)
+    elif name == "train.jsonl":
+        records = ({"text": row["text"], "label": 0, "label_text": row["category"]} for row in rows)
+        save(tmp_path / name, "\n".join(map(json.dumps, records)))
+    elif name == "bbc.csv":
+        buffer = io.StringIO()
+        csv.writer(buffer).writerows([rows[0], *(row.values() for row in rows)])
+        save(tmp_path / name, buffer.getvalue())
+    else:
+        cells = [[row["category"], "001.txt", *row["text"].split("\n", 1)] for row in rows]
+        lines = ("\t".join(" ".join(cell.split()) for cell in row) for row in cells)
+        save(tmp_path / name, "\n".join(["category\tfilename\ttitle\tcontent", *lines]))
+
+    def keys(corpus):  # The split and the baselines depend on the words alone.
+        return {section: sorted(map(key_of, map(tokenize, texts))) for section, texts in corpus.sections.items()}
+
+    assert keys(read(tmp_path / name)) == keys(bbc)
 
 
 def test_the_sample_is_prose():

@@ -50,6 +50,8 @@ def test_deploying_again_changes_nothing_and_keeps_a_pause(cluster):
     assert (after["id"], weekly["active"]) == (before["id"], False)
     assert (weekly["schedule"]["cron"], weekly["schedule"]["timezone"]) == ("30 4 * * 0", "Europe/London")
     assert (len(cluster.post("deployments/filter")), len(cluster.post("automations/filter"))) == (5, 1)
+    cluster.deploy("--cron", "")
+    assert cluster.deployment("train-all/retrain")["schedules"] == []
 
 
 def test_bad_input_fails_at_once_and_says_why(cluster):
