@@ -51,10 +51,11 @@ def train_all(
             start = Start.choose(family.vocabulary.output, family.embeddings.output, chosen)
             training = for_warm_start(chosen) if start.ancestor else chosen.only(Training)
             base = family.train(dag, f"train {family.name or 'base'}", training, start.ancestor)
+            tuning = for_fine_tuning(chosen, family.vocabulary.output.facts["targets"])
             for name in family.tokens:
                 network = base
                 if len(family.tokens) > 1 and chosen.fine_tune_epochs:
-                    network = family.train(dag, f"fine-tune {name}", for_fine_tuning(chosen), base, name)
+                    network = family.train(dag, f"fine-tune {name}", tuning, base, name)
                 parts: dict[str, Any] = {
                     "vocabulary": family.vocabulary,
                     "network": network,

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 from typing import Any
 
 from deployments.environment import own_environment
@@ -29,6 +30,7 @@ def run_here(flow_path: str, parameters: dict[str, Any]) -> Any:
     from tasks.watching import terminal
 
     terminal.set(step_line)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Or the server would outlive a `kill`.
     server = SubprocessASGIServer()
     server.start()
     try:

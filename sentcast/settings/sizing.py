@@ -3,7 +3,8 @@
 from sentcast.settings.schema import Settings, Training
 from sentcast.text.windows import width_of
 
-FINE_TUNE_RATE = 0.15
+FINE_TUNE_RATE = 0.06
+FINE_TUNE_DECAY = 10
 WARM_START_RATE = 0.3
 WARM_START_SHARE = 6
 STEPS_AN_EPOCH = 60
@@ -24,8 +25,10 @@ def sized(settings: Training, targets: int) -> Training:
     return settings.model_copy(update=fitted)
 
 
-def for_fine_tuning(settings: Settings) -> Training:
-    return _shortened(settings, settings.fine_tune_epochs, FINE_TUNE_RATE)
+def for_fine_tuning(settings: Settings, targets: int) -> Training:
+    """The base has learned this text already. Without a strong decay, more of it only adds overconfidence."""
+    decay = FINE_TUNE_DECAY * float(sized(settings, targets).weight_decay)
+    return _shortened(settings, settings.fine_tune_epochs, FINE_TUNE_RATE).model_copy(update={"weight_decay": decay})
 
 
 def for_warm_start(settings: Settings) -> Training:
