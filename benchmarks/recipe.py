@@ -1,5 +1,6 @@
 """The article's recipe in plain Keras: one-hot labels, a full softmax, and one target for each window."""
 
+import os
 import resource
 import time
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ class Result(NamedTuple):
 
 def train_recipe(train: np.ndarray, validation: np.ndarray, matrix: np.ndarray, epochs: int, patience: int) -> Result:
     """A window is a row of `CONTEXT` word ids and then the next. Id 0 is an unknown word, and never a hit."""
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
     import keras
 
     keras.utils.set_random_seed(0)

@@ -27,7 +27,7 @@ def main(
     corpus: str = "bbc",
     section: str = "tech",
     until_peak: Annotated[bool, typer.Option(help="Train the recipe to its best. Takes 20 minutes or more.")] = False,
-    patience: Annotated[int, typer.Option(help="Epochs without a gain after which the recipe has peaked.")] = 8,
+    patience: Annotated[int, typer.Option(help="Epochs without a gain after which the recipe has peaked.")] = 5,
 ) -> None:
     with TemporaryDirectory() as store:
         [ours] = run(corpus, store, "--sections", section, **SAME_SIZE).report["trainings"]
@@ -50,7 +50,8 @@ def main(
 def race(corpus: str, store: str, section: str, validation: Targets, recipe: Result) -> None:
     """The learning rate falls to zero over the epochs given, so each budget is a training of its own."""
     peak = int(np.argmax(recipe.accuracies))
-    goal, their_seconds = recipe.accuracies[peak], sum(recipe.seconds[: peak + 1])
+    # By the median epoch, so that a hiccup of the machine does not count against the recipe.
+    goal, their_seconds = recipe.accuracies[peak], (peak + 1) * median(recipe.seconds)
     print(f"The recipe peaks at {goal:.4f} in epoch {peak + 1}, after {their_seconds:.0f} s")
     for epochs in (1, 2, 3, 4, 6, 8):
         [ours] = run(corpus, store, "--sections", section, **SAME_SIZE, epochs=epochs).report["trainings"]

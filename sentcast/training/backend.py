@@ -43,9 +43,9 @@ with _native_output_held_back():
 
 tf.get_logger().setLevel("ERROR")
 if not GPUS:
-    # An LSTM's steps are a chain, so the threads serve best inside each operation.
+    # One thread follows the chain of LSTM steps, and one takes what branches off it, such as weight gradients.
     with suppress(RuntimeError):  # The program has already started TensorFlow with threads of its own.
-        tf.config.threading.set_inter_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(2)
 
 
 def device() -> str:
