@@ -25,22 +25,23 @@ class Phrases:
 
     chance: np.ndarray
     right: np.ndarray
+    stretch: np.ndarray  # Changes at the end of a document, or of the held-out words. Past it, nothing is right.
 
     @classmethod
     def of(cls, scores: Scores, lstm: Lstm, targets: Targets, vocabulary: Vocabulary) -> "Phrases":
         stream, rows = targets
         separators = joining_separators(lstm.style(lstm.read(stream)[rows], targets.words)[1], vocabulary)
-        # Past the end of a document, or of the held-out words, nothing can be right.
-        goes_on = np.r_[(np.diff(rows) == 1) & (stream.position[rows[1:]] > 0), False]
-        separator_right = (separators.argmax(axis=1) == stream.following[rows]) & goes_on
         chance = np.c_[scores.confidence, separators.max(axis=1)]
-        return cls(chance.ravel(), np.c_[scores.hits(), separator_right].ravel())
+        right = np.c_[scores.hits(), separators.argmax(axis=1) == stream.following[rows]]
+        stretch = np.cumsum((np.diff(rows, prepend=0) != 1) | (stream.position[rows] == 0))
+        return cls(chance.ravel(), right.ravel(), stretch.repeat(2))
 
     def figures(self, threshold: float) -> dict[str, Any]:
         starts = 2 * np.flatnonzero(self.chance[::2] >= threshold)
         events = np.minimum(starts[:, None] + np.arange(2 * PHRASE_WORDS), len(self.chance) - 1)
         offered = np.cumprod(self.chance[events], axis=1, dtype=np.float64) >= threshold
-        exact = (self.right[events] | ~offered).all(axis=1)
+        right = self.right[events] & (self.stretch[events] == self.stretch[starts, None])
+        exact = (right | ~offered).all(axis=1)
         return {
             "threshold": threshold,
             "offers": len(starts),

@@ -50,4 +50,4 @@ def test_words_used_alike_get_like_vectors(farm, dimensions):
     known = farm.model.vocabulary
     matrix, _ = unit_rows(corpus_vectors(every_word(known, texts()["farm"]), len(known), dimensions))
     cow, goat, sees = (matrix[known.ids[word]] for word in ("cow", "goat", "sees"))
-    assert cow @ goat > cow @ sees + 0.4
+    assert cow @ goat > 2 * abs(cow @ sees)

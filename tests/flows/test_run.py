@@ -47,8 +47,8 @@ def test_the_same_command_again_shows_every_step_as_cached(home, own_store, repo
 
 
 def test_a_changed_setting_reruns_only_what_depends_on_it(home, own_store):
-    _, ran = run(home / "corpus", own_store, "--set", "fine_tune_epochs=2")
-    assert {label.split()[0] for label in ran} == {"fine-tune", "blend", "evaluate", "promote", "report"}
+    _, ran = run(home / "corpus", own_store, "--set", "seed=1")
+    assert {label.split()[0] for label in ran} == {"train", "fine-tune", "blend", "evaluate", "promote", "report"}
 
 
 def test_a_worse_model_is_refused(home, own_store):
