@@ -19,7 +19,7 @@ from sentcast.text.tokenizer import Tokens, simplify
 OPENING_WORDS = 300
 
 
-def main(store: str = "runs", name: str = "distilbert/distilgpt2", documents: int = 20) -> None:
+def main(store: str = "runs", name: str = "distilbert/distilgpt2", documents: int = 15) -> None:
     """Scores the openings of each section's first test documents."""
     torch.set_grad_enabled(False)
     tokenizer, network = AutoTokenizer.from_pretrained(name), AutoModelForCausalLM.from_pretrained(name).eval()

@@ -61,7 +61,8 @@ class Corpus:
 
     def describe(self) -> list[str]:
         counts = ", ".join(f"{name} {len(texts):,}" for name, texts in self.sections.items())
-        lines = [f"Read {sum(map(len, self.sections.values())):,} documents: {counts}."]
+        total = sum(map(len, self.sections.values()))
+        lines = [f"Read {total:,} document{'s' * (total != 1)}: {counts}."]
         for reason, places in self.skipped.items():
             lines.append(f"Skipped {len(places):,} ({reason}): {', '.join(places[:3])}{', ...' * (len(places) > 3)}")
         return lines

@@ -25,7 +25,7 @@ class Phrases:
 
     chance: np.ndarray
     right: np.ndarray
-    stretch: np.ndarray  # Changes at the end of a document, or of the held-out words. Past it, nothing is right.
+    stretch: np.ndarray  # Changes at the end of a document, or of the held-out words. A phrase is judged up to it.
 
     @classmethod
     def of(cls, scores: Scores, lstm: Lstm, targets: Targets, vocabulary: Vocabulary) -> "Phrases":
@@ -40,8 +40,8 @@ class Phrases:
         starts = 2 * np.flatnonzero(self.chance[::2] >= threshold)
         events = np.minimum(starts[:, None] + np.arange(2 * PHRASE_WORDS), len(self.chance) - 1)
         offered = np.cumprod(self.chance[events], axis=1, dtype=np.float64) >= threshold
-        right = self.right[events] & (self.stretch[events] == self.stretch[starts, None])
-        exact = (right | ~offered).all(axis=1)
+        offered &= self.stretch[events] == self.stretch[starts, None]
+        exact = (self.right[events] | ~offered).all(axis=1)
         return {
             "threshold": threshold,
             "offers": len(starts),

@@ -58,6 +58,7 @@ def test_completing_word_by_word_gives_the_phrase_figures_in_the_report(farm, do
     for typed, rest in typing_through(documents):
         if phrase := farm.complete(typed):
             offered = tokenize(phrase.text.lower())
+            offered = offered.cut(0, len(rest))  # The document may end first.
             truth = rest.cut(0, len(offered))
             exact.append(
                 phrase.probability >= farm.model.phrase_threshold
