@@ -2,7 +2,7 @@
 
 >>> forecaster = sentcast.load("tech", store="runs")
 >>> forecaster.suggest("sales of mobile ph", k=1)
-[Suggestion(word='phones', probability=0.62)]
+[Suggestion(word='phones', probability=0.68)]
 """
 
 import os
