@@ -12,7 +12,7 @@ from tests.invented import TINY_SETTINGS
 from tests.programs import wait_for
 
 slow = pytest.mark.skipif(not os.environ.get("SENTCAST_SLOW_FAULTS"), reason="set SENTCAST_SLOW_FAULTS=1 to run it")
-EPOCHS = 60
+EPOCHS = 150
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_cancelling_the_parent_cancels_its_children(cluster, job):
 
 @slow
 def test_a_killed_parent_stops_its_children_and_the_next_run_goes_on(cluster, job):
-    job["settings"] |= {"epochs": EPOCHS * 5, "patience": EPOCHS * 5}
+    job["settings"] |= {"epochs": EPOCHS * 2, "patience": EPOCHS * 2}
     run = cluster.submit(**job)
     child = cluster.wait_until_training(run)
     cluster.kill_run("cpu", run)
