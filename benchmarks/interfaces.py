@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -36,14 +37,13 @@ def main(stores: list[str]) -> None:
 
 def text_of(document: Tokens, words: int) -> str:
     """The first words, each with the separator after it."""
-    pairs = zip(document.words[:words], document.separators[1:], strict=False)
-    return "".join(word + separator for word, separator in pairs)
+    return document.cut(0, words).text()
 
 
 def word_by_word(documents: list[Tokens]) -> list[str]:
     """The hard case of typing: each call has a new word to read."""
     texts = (text_of(document, words) for document in documents for words in range(min(len(document), 600)))
-    return [text for text, _ in zip(texts, range(WORDS_TYPED), strict=False)]
+    return list(islice(texts, WORDS_TYPED))
 
 
 def show(label: str, call: Callable[[Any], Any], arguments: Iterable[Any]) -> None:

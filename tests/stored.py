@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.programs import inputs_of
 from sentcast.store.outputs import Output
 from sentcast.store.registry import Registry
 from sentcast.text.stream import Targets
@@ -12,8 +13,7 @@ from sentcast.text.tokenizer import tokenize
 
 
 def input_of(output, step, **facts):
-    inputs = (Output.open(output.store, path) for path in output.record["inputs"] if f"/{step}/" in path)
-    return next(found for found in inputs if facts.items() <= found.facts.items())
+    return next(found for found in inputs_of(output, step) if facts.items() <= found.facts.items())
 
 
 def evaluation_of(store, section):

@@ -33,7 +33,7 @@ class Learner:
 
     @classmethod
     def of(cls, settings: Training, weights: Mapping[str, np.ndarray]) -> "Learner":
-        """With these weights and a fresh optimiser. Fine-tunes reuse the graphs that their base has traced."""
+        """With these weights and a fresh optimiser. Fine-tunes in one process share their traced graphs."""
         graph_settings = settings.model_copy(update={"epochs": 1, "learning_rate": 1})
         learner = _cached(graph_settings, tuple(sorted((name, array.shape) for name, array in weights.items())))
         learner.assign(weights)
