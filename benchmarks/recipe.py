@@ -1,11 +1,12 @@
 """The article's recipe in plain Keras: one-hot labels, a full softmax, and one target for each window."""
 
 import os
-import resource
 import time
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from sentcast.memory import peak_memory
 
 CONTEXT = 10
 BATCH = 2048
@@ -53,4 +54,4 @@ def train_recipe(train: np.ndarray, validation: np.ndarray, matrix: np.ndarray, 
             model.stop_training = epoch - np.argmax(accuracies) >= patience
 
     model.fit(train[:, :-1], one_hot, BATCH, epochs, verbose=0, callbacks=[Stopwatch()])
-    return Result(seconds, accuracies, len(train), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024)
+    return Result(seconds, accuracies, len(train), peak_memory())

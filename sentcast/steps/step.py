@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sentcast.memory import release_unused
 from sentcast.progress import Observer
 from sentcast.settings import schema
 from sentcast.store.outputs import Draft, Output, fingerprint
@@ -38,6 +39,7 @@ class Step:
     def run(self, store: Store, arguments: Mapping[str, Any], observer: Observer) -> Output:
         job, started = Job(store, self.path(arguments), observer=observer), time.perf_counter()
         self.function(job, **arguments)
+        release_unused()
         inputs = [output.path for output in references(arguments) if isinstance(output, Output)]
         job.record |= {"step": self.name, "inputs": inputs, "seconds": time.perf_counter() - started}
         return job.publish()

@@ -42,10 +42,14 @@ with _native_output_held_back():
     GPUS = tf.config.list_physical_devices("GPU")
 
 tf.get_logger().setLevel("ERROR")
-if not GPUS:
-    # One thread follows the chain of LSTM steps, and one takes what branches off it, such as weight gradients.
+
+# A step's operations are too small to split well between cores, so each core takes a shard of the batch.
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+SHARDS = 1 if GPUS else min(CORES, 4)
+if SHARDS == CORES:
     with suppress(RuntimeError):  # The program has already started TensorFlow with threads of its own.
-        tf.config.threading.set_inter_op_parallelism_threads(2)
+        tf.config.threading.set_intra_op_parallelism_threads(1)
+        tf.config.threading.set_inter_op_parallelism_threads(CORES)
 
 
 def device() -> str:

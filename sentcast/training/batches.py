@@ -21,6 +21,11 @@ class Batch(NamedTuple):
     labels: np.ndarray  # (steps, lanes, 3)
     continues: bool  # Whether each lane goes on from the batch before, and so keeps its state.
 
+    def shards(self, count: int) -> list[tuple[np.ndarray, ...]]:
+        """The three arrays for each of `count` groups of lanes, or of fewer if there are few lanes."""
+        count = min(count, self.inputs.shape[1])
+        return list(zip(*(np.array_split(array, count, axis=1) for array in self[:3]), strict=True))
+
 
 class Windows:
     """The windows of several sections, each file with its section's index."""

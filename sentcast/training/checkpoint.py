@@ -3,6 +3,7 @@
 import json
 import zipfile
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Checkpoint:
     weights: dict[str, np.ndarray]
     best: dict[str, np.ndarray]
     average: dict[str, np.ndarray] = field(default_factory=dict)
-    optimizer: list[np.ndarray] = field(default_factory=list)
+    optimizer: list[Any] = field(default_factory=list)  # Arrays, or live variables, which `save` copies one at a time.
     history: list[Epoch] = field(default_factory=list)
 
     def save(self, store: Store, path: str) -> None:

@@ -1,7 +1,8 @@
 """A network with its optimiser: one step of learning, and one of measuring."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 import keras
 import numpy as np
@@ -10,10 +11,11 @@ from keras import ops
 
 from sentcast.settings.schema import Training
 from sentcast.text.windows import NO_LABEL
-from sentcast.training.backend import compute_dtype, fused, traced
+from sentcast.training.backend import SHARDS, compute_dtype, fused, traced
 from sentcast.training.batches import Batch
+from sentcast.training.dropout import SHIFTS
 from sentcast.training.network import Network, State, Tensor
-from sentcast.training.sampled_softmax import cross_entropy, exact_totals
+from sentcast.training.sampled_softmax import Sampler, cross_entropy, exact_totals
 
 STYLE_WEIGHT = 0.3
 Shapes = tuple[tuple[str, tuple[int, ...]], ...]
@@ -27,8 +29,9 @@ class Learner:
         self.optimizer = keras.optimizers.AdamW(weight_decay=settings.weight_decay, beta_2=0.99)
         self.optimizer.exclude_from_weight_decay(var_names=["bias", "style", "sections", "cases", "separators"])
         self.optimizer.build(self.trained)
-        self.state: State = []
-        self._learn, self._measure = traced(self._learn_graph), traced(self._measure_graph)
+        self.states: Sequence[State] = ()
+        self._gradients, totals = traced(self._gradients_graph), traced(self._totals_graph)
+        self._learn, self._measure = traced(self._learn_graph), traced(lambda shards: [totals(*s) for s in shards])
         self._update = fused(lambda gradients: self.optimizer.apply(gradients, self.trained))
 
     @classmethod
@@ -47,50 +50,57 @@ class Learner:
     def weights(self) -> dict[str, np.ndarray]:
         return {name: np.array(variable) for name, variable in self.network.named.items()}
 
-    def optimizer_state(self) -> list[np.ndarray]:
-        return [np.array(slot) for slot in self.optimizer.variables]
-
     def restore_optimizer(self, state: Iterable[np.ndarray]) -> None:
         for slot, value in zip(self.optimizer.variables, state, strict=True):
             slot.assign(value)
 
-    def seed_dropout(self, seed: int) -> None:
-        self.network.seeds.state.assign([seed, 0])
-
-    def learn(self, batch: Batch, candidates: np.ndarray, log_expected: np.ndarray, rate: float) -> float:
+    def learn(self, batch: Batch, sampler: Sampler, rate: float, random: np.random.Generator) -> float:
         """Returns the mean loss on the words, as the sampled softmax estimates it."""
-        labels = batch.labels[-1:] if self.settings.targets == "last" else batch.labels
-        arrays = (batch.inputs, batch.section, labels, candidates, log_expected, np.array(rate, np.float32))
-        loss, self.state = self._learn(*arrays, self._state_for(batch))
+        share = np.array(1 / max(1, int((batch.labels[..., 0] != NO_LABEL).sum())), np.float32)
+        shards = [
+            (*shard, *sampler.draw(random), share, random.integers(SHIFTS, size=(), dtype=np.int32))
+            for shard in self._shards(batch)
+        ]
+        loss, self.states = self._learn(shards, np.array(rate, np.float32))
         return float(loss)
 
     def measure(self, batches: Iterable[Batch]) -> tuple[float, float]:
         """The exact loss and top-1 accuracy."""
         totals = np.zeros(3)
         for batch in batches:
-            labels = batch.labels[-1:] if self.settings.context else batch.labels
-            found, self.state = self._measure(batch.inputs, batch.section, labels, self._state_for(batch))
-            totals += found
+            found, self.states = zip(*self._measure(self._shards(batch)), strict=True)
+            totals += np.sum(found, axis=0)
         return float(totals[0] / totals[2]), float(totals[1] / totals[2])
 
-    def _state_for(self, batch: Batch) -> State:
-        return self.state if batch.continues else self.network.zero_state(batch.inputs.shape[1])
+    def _shards(self, batch: Batch) -> list[tuple[Any, ...]]:
+        """The inputs, sections, labels and state of each."""
+        return [
+            (*shard, self.states[index] if batch.continues else self.network.zero_state(shard[0].shape[1]))
+            for index, shard in enumerate(batch.shards(SHARDS))
+        ]
 
-    def _learn_graph(
+    def _learn_graph(self, shards: list[tuple[Any, ...]], rate: Tensor) -> tuple[Tensor, Sequence[State]]:
+        losses, gradients, states = zip(*(self._gradients(*shard) for shard in shards), strict=True)
+        self.optimizer.learning_rate.assign(rate)
+        self._update([_total(parts, variable.shape) for variable, *parts in zip(self.trained, *gradients, strict=True)])
+        return sum(losses), states
+
+    def _gradients_graph(
         self,
         inputs: Tensor,
         section: Tensor,
         labels: Tensor,
+        state: State,
         candidates: Tensor,
         log_expected: Tensor,
-        rate: Tensor,
-        state: State,
-    ) -> tuple[Tensor, State]:
-        network = self.network
-        (words, cases, separators), weights = _flatten(labels)
-        weights /= ops.maximum(ops.sum(weights), 1)
+        share: Tensor,
+        shift: Tensor,
+    ) -> tuple[Tensor, list[Tensor], State]:
+        network, last = self.network, self.settings.targets == "last"
+        (words, cases, separators), weights = _flatten(labels, last)
+        weights *= share
         with tf.GradientTape() as tape:
-            summaries, state = network(inputs, section, state, last=self.settings.targets == "last", training=True)
+            summaries, state = network(inputs, section, state, last=last, shift=shift)
             vectors = network.fast(network.rows(network.output_name, candidates))
             scores = tf.matmul(summaries, vectors, transpose_b=True)
             bias = network.rows("word_bias", candidates) - log_expected
@@ -105,14 +115,12 @@ class Learner:
         gradients = tape.gradient(
             [scores, bias, own_scores, style_loss], self.trained, [*upstream, ops.array(STYLE_WEIGHT)]
         )
-        self.optimizer.learning_rate.assign(rate)
-        self._update([tf.convert_to_tensor(gradient) for gradient in gradients])
-        return loss, state
+        return loss, gradients, state
 
-    def _measure_graph(self, inputs: Tensor, section: Tensor, labels: Tensor, state: State) -> tuple[Tensor, State]:
-        network = self.network
-        (words, _, _), weights = _flatten(labels)
-        summaries, state = network(inputs, section, state, last=bool(self.settings.context))
+    def _totals_graph(self, inputs: Tensor, section: Tensor, labels: Tensor, state: State) -> tuple[Tensor, State]:
+        network, last = self.network, bool(self.settings.context)
+        (words, _, _), weights = _flatten(labels, last)
+        summaries, state = network(inputs, section, state, last=last)
         # In float32: bfloat16 would round rival words to ties, and flatter the accuracy.
         scores = tf.matmul(ops.cast(summaries, "float32"), network.named[network.output_name], transpose_b=True)
         return exact_totals(scores, network.named["word_bias"].value, words, weights), state
@@ -121,7 +129,15 @@ class Learner:
 _cached = lru_cache(maxsize=1)(Learner)
 
 
-def _flatten(labels: Tensor) -> tuple[list[Tensor], Tensor]:
+def _total(gradients: Sequence[Tensor], shape: tuple[int, ...]) -> Tensor:
+    """The shards' gradients together. Those of a word table come as rows, and are spread out only once."""
+    if not isinstance(gradients[0], tf.IndexedSlices):
+        return tf.add_n(gradients)
+    rows, ids = (tf.concat([getattr(part, name) for part in gradients], 0) for name in ("values", "indices"))
+    return tf.math.unsorted_segment_sum(rows, ids, shape[0])
+
+
+def _flatten(labels: Tensor, last: bool) -> tuple[list[Tensor], Tensor]:
     """The three kinds of label, and a weight of 1 where there is one."""
-    flat = ops.reshape(labels, (-1, 3))
+    flat = ops.reshape(labels[-1] if last else labels, (-1, 3))
     return ops.unstack(ops.maximum(flat, 0), axis=1), ops.cast(flat[:, 0] != NO_LABEL, "float32")

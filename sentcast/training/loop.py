@@ -3,10 +3,12 @@
 import math
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sentcast.errors import SentcastError
+from sentcast.memory import release_unused
 from sentcast.progress import Epoch, Observer
 from sentcast.settings.schema import Training
 from sentcast.training.averaging import snapshot_steps, with_snapshot
@@ -28,7 +30,7 @@ def run_epochs(
     *,
     pretrained: bool,
 ) -> Iterator[Checkpoint]:
-    """Trains on from `progress`, and yields it after each epoch.
+    """Trains on from `progress`, and yields a checkpoint of it after each epoch.
 
     All of an epoch's randomness comes from the seed and its number, so a resumed run ends with the
     weights of an unbroken one. `pretrained` weights stay the best unless an epoch betters them.
@@ -52,14 +54,14 @@ def run_epochs(
         if history and history[-1].number - best_epoch(history, settings).number >= settings.patience:
             break
         random, losses, started = np.random.default_rng([settings.seed, number]), [], time.perf_counter()
-        learner.seed_dropout(int(random.integers(2**31)))
         for step, batch in enumerate(train.batches(lanes, random), (number - 1) * batches):
-            losses.append(learner.learn(batch, *sampler.draw(random), learning_rate(step, steps, settings)))
+            losses.append(learner.learn(batch, sampler, learning_rate(step, steps, settings), random))
             if step in snapshots:
                 progress.average = with_snapshot(progress.average, snapshots.index(step), learner.weights())
             observer.advance(min(1, (step + 1) / steps))
         seconds = time.perf_counter() - started
-        progress.weights, progress.optimizer = learner.weights(), learner.optimizer_state()
+        release_unused()
+        progress.weights = learner.weights()
 
         # The average lags behind while the network still learns fast. The last weights go last, to train on.
         rivals = [progress.average, progress.weights] if progress.average else [progress.weights]
@@ -69,7 +71,7 @@ def run_epochs(
         history.append(best_epoch(results, settings))
         if best_epoch(history, settings) is history[-1]:
             progress.best = rivals[results.index(history[-1])]
-        yield progress
+        yield replace(progress, optimizer=learner.optimizer.variables)
 
 
 def best_epoch(history: Sequence[Epoch], settings: Training) -> Epoch:

@@ -11,6 +11,8 @@ from sentcast.settings.schema import Training
 from sentcast.text.inputs import START
 from sentcast.text.tokenizer import Case
 from sentcast.text.vocabulary import SEPARATORS
+from sentcast.training.dropout import Dropout
+from sentcast.training.recurrence import recur
 
 Tensor = Any
 State = list[tuple[Tensor, Tensor]]
@@ -67,7 +69,6 @@ class Network(keras.layers.Layer):
     def __init__(self, settings: Training, shapes: Mapping[str, tuple[int, ...]], dtype: str) -> None:
         super().__init__(autocast=False)
         self.settings, self.fast_dtype = settings, dtype
-        self.seeds = keras.random.SeedGenerator(0)
         frozen = {"embedding_scale"} if settings.trainable_embeddings else {"embedding_scale", "embedding"}
         self.named = {
             name: self.add_weight(shape=shape, initializer="zeros", trainable=name not in frozen, name=name)
@@ -80,49 +81,48 @@ class Network(keras.layers.Layer):
         return [(ops.zeros((lanes, self.settings.units), self.fast_dtype),) * 2] * self.settings.layers
 
     def call(
-        self, inputs: Tensor, section: Tensor, state: State, last: bool, training: bool = False
+        self, inputs: Tensor, section: Tensor, state: State, last: bool, shift: Tensor | None = None
     ) -> tuple[Tensor, State]:
-        """`inputs` is (steps, lanes, 3). The summaries are flat: (steps * lanes, size), or the `last` step's."""
-        settings, w = self.settings, self.named
+        """`inputs` is (steps, lanes, 3). The summaries are flat: (steps * lanes, size), or the `last` step's.
+
+        `shift` chooses the masks of `Dropout`.
+        """
+        settings, drop = self.settings, Dropout(shift)
         word, case, separator = ops.unstack(inputs, axis=-1)
-        x = self.rows("embedding", word) * w["embedding_scale"] + self.rows("sections", section)
-        if settings.punctuation:
-            x += self.rows("cases", case) + self.rows("separators", separator)
-        x = self._drop(self.fast(x), settings.input_dropout * training, x.shape)
+        x = self.fast(self.rows("embedding", word) * self.named["embedding_scale"])
+        marks = {"sections": section} | ({"cases": case, "separators": separator} if settings.punctuation else {})
+        x = drop(x + self._sum_of_rows(marks), settings.input_dropout)
         remembers = self.fast(case != START)[..., None]
 
         after = []
         for layer in range(settings.layers):
             top, below = layer == settings.layers - 1, x
-            outputs, layer_state = self._lstm(f"lstm{layer}", below, remembers, state[layer], training)
-            after.append(layer_state)
-            x = outputs[-1][None] if top and last else ops.stack(outputs)
+            x, c = self._lstm(f"lstm{layer}", below, remembers, state[layer], drop)
+            after.append((x[-1], c))
+            if top and last:
+                x = x[-1:]
             if top and settings.bidirectional:
-                backward, _ = self._lstm("backward", below[::-1], ops.ones_like(remembers), state[layer], training)
-                x = ops.concatenate([x, backward[-1][None]], axis=-1)
+                backward, _ = self._lstm("backward", below[::-1], ops.ones_like(remembers), state[layer], drop)
+                x = ops.concatenate([x, backward[-1:]], axis=-1)
             # One mask for all the steps of a window (variational dropout).
-            rate = settings.dropout[min(layer, len(settings.dropout) - 1)]
-            x = self._drop(x, rate * training, (1, *x.shape[1:]))
+            x = drop(x, settings.dropout[min(layer, len(settings.dropout) - 1)], (1, *x.shape[1:]))
 
         summaries = self._affine(x, "projection", "projection_bias")
         return ops.relu(summaries) if settings.head == "dense" else summaries, after
 
+    def _sum_of_rows(self, ids: Mapping[str, Tensor]) -> Tensor:
+        """From small tables, as one product: its gradient is then a product too, and not a scatter."""
+        chosen = [ops.one_hot(ids[name], self.named[name].shape[0], dtype=self.fast_dtype) for name in ids]
+        tables = self.fast(ops.concatenate([self.named[name] for name in ids]))
+        return ops.matmul(ops.concatenate(chosen, axis=-1), tables)
+
     def _lstm(
-        self, name: str, x: Tensor, remembers: Tensor, state: tuple[Tensor, Tensor], training: bool
-    ) -> tuple[list[Tensor], tuple[Tensor, Tensor]]:
-        (h, c), outputs = state, []
+        self, name: str, x: Tensor, remembers: Tensor, state: tuple[Tensor, Tensor], drop: Dropout
+    ) -> tuple[Tensor, Tensor]:
         projected = ops.reshape(self._affine(x, f"{name}_kernel", f"{name}_bias"), (*x.shape[:2], -1))
-        recurrent = self.fast(self.named[f"{name}_recurrent"])
-        recurrent = self._drop(recurrent, self.settings.weight_dropout * training, recurrent.shape)
-        rate = self.settings.recurrent_dropout * training
-        mask = self._drop(ops.ones_like(h), rate, h.shape) if rate else None
-        for z, keep in zip(ops.unstack(projected), ops.unstack(remembers), strict=True):
-            h = h * keep if mask is None else h * keep * mask
-            admit, forget, candidate, emit = ops.split(z + ops.matmul(h, recurrent), 4, axis=-1)
-            c = ops.sigmoid(forget) * (c * keep) + ops.sigmoid(admit) * ops.tanh(candidate)
-            h = ops.sigmoid(emit) * ops.tanh(c)
-            outputs.append(h)
-        return outputs, (h, c)
+        recurrent = drop(self.fast(self.named[f"{name}_recurrent"]), self.settings.weight_dropout)
+        mask = drop(ops.ones_like(state[0]), self.settings.recurrent_dropout)
+        return recur(projected, recurrent, *state, remembers, mask)
 
     def style(self, summaries: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
         """Scores for the letter case of the words that come next, and for the separator after each."""
@@ -141,9 +141,3 @@ class Network(keras.layers.Layer):
     def _affine(self, x: Tensor, kernel: str, bias: str) -> Tensor:
         flat = ops.reshape(x, (-1, x.shape[-1]))
         return ops.matmul(flat, self.fast(self.named[kernel])) + self.fast(self.named[bias])
-
-    def _drop(self, x: Tensor, rate: float, shape: tuple[int, ...]) -> Tensor:
-        if not rate:
-            return x
-        kept = keras.random.uniform(shape, seed=self.seeds) >= rate
-        return x * self.fast(ops.cast(kept, "float32") / (1 - rate))
