@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentcast.models.followers import ABSENT, Counts, Followers, context_keys
+from sentcast.models.followers import ABSENT, Counts, Followers, context_keys, many_context_keys
 from sentcast.models.predictor import blocks
 from sentcast.text.stream import Targets
 from sentcast.text.vocabulary import UNKNOWN
@@ -14,7 +14,7 @@ LONGEST_CONTEXT = 3
 
 
 def count_ngrams(targets: Targets) -> Followers:
-    keys = context_keys(*targets, LONGEST_CONTEXT)
+    keys = many_context_keys(targets, LONGEST_CONTEXT)
     return Followers.of([Counts.of(column[column > 0], targets.words[column > 0]) for column in keys.T])
 
 

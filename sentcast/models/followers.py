@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sentcast import limits
-from sentcast.text.hashing import mix, starts_of_runs
-from sentcast.text.stream import Stream
+from sentcast.text.hashing import CACHED_HASHES, mix, starts_of_runs
+from sentcast.text.stream import Stream, Targets
 
 # An n-gram is one integer: the hash of its context in the high bits, and its last word in the low.
 WORD_MASK = np.uint64((1 << limits.VOCABULARY_WORDS.bit_length()) - 1)
@@ -35,6 +35,15 @@ def context_keys(stream: Stream, rows: np.ndarray, longest: int, punctuation: bo
     return keys & ~WORD_MASK
 
 
+def many_context_keys(targets: Targets, longest: int, punctuation: bool = False) -> np.ndarray:
+    """`context_keys` for a whole corpus, a block at a time."""
+    keys = np.empty((len(targets.rows), longest + 1), np.uint64)
+    for start in range(0, len(keys), CACHED_HASHES):
+        block = slice(start, start + CACHED_HASHES)
+        keys[block] = context_keys(targets.stream, targets.rows[block], longest, punctuation)
+    return keys
+
+
 class Counts(NamedTuple):
     """Distinct n-grams, sorted, with a count for each and the index of one of its occurrences."""
 
@@ -48,7 +57,7 @@ class Counts(NamedTuple):
         order = np.argsort(ngrams)
         ngrams = ngrams[order]
         starts = starts_of_runs(ngrams)
-        return cls(ngrams[starts], np.diff(starts, append=len(ngrams)), order[starts])
+        return cls(ngrams[starts], np.diff(starts, append=len(ngrams)).astype(np.int32), order[starts].astype(np.int32))
 
 
 @dataclass(frozen=True)
@@ -69,17 +78,25 @@ class Followers:
         counts = np.concatenate([order.counts for order in orders]).astype(np.float32)
         kept = counts.copy()
         if discounts:
-            kept -= np.concatenate([d.take(o.counts, mode="clip") for d, o in zip(discounts, orders, strict=True)])
+            kept -= np.concatenate(
+                [np.float32(d).take(o.counts, mode="clip") for d, o in zip(discounts, orders, strict=True)]
+            )
         # One sort groups the contexts and ranks their followers, by putting a count in place of the word.
-        rarity = WORD_MASK - np.minimum(counts.astype(np.uint64), WORD_MASK)
-        order = np.argsort(ngrams & ~WORD_MASK | rarity, kind="stable")
-        ngrams, counts, kept = ngrams[order], counts[order], kept[order]
-        starts = starts_of_runs(ngrams & ~WORD_MASK)
+        # A corpus has several n-grams for each word, so this works in place where it can.
+        words = ngrams.astype(np.int32) & int(WORD_MASK)
+        ngrams |= WORD_MASK
+        ngrams -= np.minimum(counts, int(WORD_MASK)).astype(np.uint32)
+        order = np.argsort(ngrams, kind="stable")
+        for column in (ngrams, words, counts, kept):
+            column[:] = column[order]
+        del order
+        ngrams &= ~WORD_MASK
+        starts = starts_of_runs(ngrams)
         offsets = np.r_[starts, len(ngrams)].astype(np.int32)
         totals = np.add.reduceat(counts, starts)
         rest = np.add.reduceat(counts - kept, starts) / totals
-        shares = kept / np.repeat(totals, np.diff(offsets))
-        return cls(ngrams[starts] & ~WORD_MASK, offsets, totals, rest, (ngrams & WORD_MASK).astype(np.int32), shares)
+        kept /= np.repeat(totals, np.diff(offsets))
+        return cls(ngrams[starts], offsets, totals, rest, words, kept)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         """The index of each context, or `ABSENT`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentcast.models.followers import ABSENT, Counts, Followers, context_keys
+from sentcast.models.followers import ABSENT, Counts, Followers, context_keys, many_context_keys
 from sentcast.models.predictor import blocks
 from sentcast.text.stream import Targets
 
@@ -19,7 +19,7 @@ def adjusted_counts(targets: Targets, order: int = ORDER, punctuation: bool = Fa
     The longest n-grams, and those at a document's start, count their occurrences. Any other counts
     the distinct words that came before it: one example of each longer n-gram does that.
     """
-    keys = context_keys(*targets, order - 1, punctuation)
+    keys = many_context_keys(targets, order - 1, punctuation)
     words, reach = targets.words, np.minimum(targets.stream.position[targets.rows] + 1, order - 1)
     orders: list[Counts] = []
     examples = np.zeros(0, np.int64)

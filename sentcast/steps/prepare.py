@@ -72,7 +72,7 @@ def baselines(job: Job, vocabulary: Output, section: str) -> None:
     job.write_arrays("counts", vars(count_ngrams(SectionText(vocabulary, section).targets(Side.TRAIN))))
 
 
-@step("kneser-ney", version=1)
+@step("kneser-ney", version=2)
 def ngrams(job: Job, vocabulary: Output) -> None:
     """The baseline reads words alone, as is standard. The blend's table also reads their separators."""
     training = training_text(vocabulary)

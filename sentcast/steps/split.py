@@ -33,7 +33,7 @@ class Assignment(NamedTuple):
 
     def documents(self, text: Hashed, side: Side) -> np.ndarray:
         """Whether each document has a word on a side."""
-        return np.bincount(text.owners, self.sides == side) > 0
+        return np.logical_or.reduceat(self.sides == side, np.cumsum(text.lengths) - text.lengths)
 
 
 @step("split", version=1)
@@ -43,14 +43,16 @@ def split(job: Job, tokens: dict[str, Output], settings: Splitting) -> None:
     sections = np.repeat(np.arange(len(parts)), [len(part.keys) for part in parts.values()])
     groups = group_duplicates(text, sections)
     by_windows = settings.split == "windows"
-    sides = split_windows(text) if by_windows else split_documents(text, groups, sections, list(parts))[text.owners]
+    sides = (
+        split_windows(text) if by_windows else split_documents(text, groups, sections, list(parts)).repeat(text.lengths)
+    )
     owners = np.where(text.sources == text.keys, groups.astype(np.uint64), text.sources)
     copied = np.bincount(groups)[groups] > 1
     job.facts = {"split": settings.split, "sections": {}}
     of_words = np.split(sides, np.cumsum([len(part.words) for part in parts.values()]))
     for index, (section, part) in enumerate(parts.items()):
         own = Assignment(of_words[index], owners[sections == index])
-        if not np.isin([Side.TRAIN, Side.VALIDATION, Side.TEST], own.sides).all():
+        if not all(side in own.sides for side in (Side.TRAIN, Side.VALIDATION, Side.TEST)):
             raise SentcastError(f"Section {section!r} has too few 11-word windows to split. Use split=documents.")
         job.write_arrays(slug(section), own._asdict())
         job.facts["sections"][section] = _statistics(part, own) | {"copies": int(copied[sections == index].sum())}

@@ -55,9 +55,10 @@ class Hashed:
         return np.arange(len(self.words)) - np.repeat(np.cumsum(self.lengths) - self.lengths, self.lengths)
 
     def runs(self, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """The hash of each run of `length` words inside a document, and the index of its last word."""
-        ends = np.flatnonzero(self.positions >= length - 1)
-        return hash_runs(self.words, length)[ends - length + 1], ends
+        """The hash of each run of `length` words inside a document, and a mask of the words that end one."""
+        short = np.minimum(self.lengths, length - 1)
+        is_end = np.repeat(np.tile([False, True], len(short)), np.c_[short, self.lengths - short].ravel())
+        return hash_runs(self.words, length)[is_end[length - 1 :]], is_end
 
 
 def key_of(tokens: Tokens) -> int:

@@ -7,6 +7,7 @@ from hashlib import blake2b
 import numpy as np
 
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+CACHED_HASHES = 1 << 14  # So few at a time stay in the processor's cache.
 
 
 def hash_text(text: str) -> int:
@@ -31,8 +32,10 @@ def mix(hashes: np.ndarray, symbols: np.ndarray) -> np.ndarray:
 def hash_runs(hashes: np.ndarray, length: int) -> np.ndarray:
     """One hash for each run of `length` consecutive items."""
     runs = np.zeros(max(len(hashes) - length + 1, 0), np.uint64)
-    for offset in range(length):
-        runs = mix(runs, hashes[offset : offset + len(runs)])
+    for start in range(0, len(runs), CACHED_HASHES):
+        block = runs[start : start + CACHED_HASHES]
+        for offset in range(start, start + length):
+            block[:] = mix(block, hashes[offset : offset + len(block)])
     return runs
 
 

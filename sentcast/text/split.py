@@ -67,7 +67,7 @@ def split_windows(text: Hashed) -> np.ndarray:
 def find_leaks(text: Hashed, sides: np.ndarray) -> np.ndarray:
     """Whether each word is held out, and ends an 11-word window that also occurs in training."""
     windows, ends = text.runs(ARTICLE_CONTEXT + 1)
-    held_out = np.isin(sides[ends], (Side.VALIDATION, Side.TEST))
+    held_out = np.isin(sides, (Side.VALIDATION, Side.TEST))
     leaked = np.zeros(len(sides), bool)
-    leaked[ends[held_out]] = contains(distinct(windows[sides[ends] == Side.TRAIN]), windows[held_out])
+    leaked[ends & held_out] = contains(distinct(windows[sides[ends] == Side.TRAIN]), windows[held_out[ends]])
     return leaked
