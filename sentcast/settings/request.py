@@ -1,6 +1,7 @@
 """What a user asks a run to do, checked before anything slow starts."""
 
 import csv
+import io
 import json
 import shlex
 from collections.abc import Mapping
@@ -57,7 +58,9 @@ class Request:
     def command(self) -> str:
         """The command line that does the same."""
         words = ["sentcast", "run", self.corpus]
-        words += ["--sections", ",".join(self.sections)] if self.sections else []
+        listed = io.StringIO()
+        csv.writer(listed, lineterminator="").writerow(self.sections)
+        words += ["--sections", listed.getvalue()] if self.sections else []
         words += ["--preset", self.preset] if self.preset != "default" else []
         for key, value in self.overrides.items():
             words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
