@@ -12,7 +12,7 @@ from sentcast.store.outputs import Output
 from sentcast.store.store import Store
 from tasks.steps import call_step
 
-for module in ("prepare", "train", "evaluate"):
+for module in ("prepare", "train", "blend", "evaluate"):
     import_module(f"sentcast.steps.{module}")  # Fills `STEPS`.
 
 

@@ -12,7 +12,7 @@ from flows.results import Trained, promote_and_report
 from sentcast.settings.request import Request
 from sentcast.settings.schema import Scoring, Training
 from sentcast.settings.sizing import for_fine_tuning, for_warm_start
-from sentcast.steps import evaluate, prepare, style
+from sentcast.steps import blend, evaluate, prepare, style
 from sentcast.steps.warm_start import Start
 from sentcast.store.leases import in_use
 from tasks.ingest import ingest
@@ -51,18 +51,16 @@ def train_all(
             start = Start.choose(family.vocabulary.output, family.embeddings.output, chosen)
             training = for_warm_start(chosen) if start.ancestor else chosen.only(Training)
             base = family.train(dag, f"train {family.name or 'base'}", training, start.ancestor)
-            tuning = for_fine_tuning(chosen, family.vocabulary.output.facts["targets"])
+            vocabulary, counts = family.vocabulary, ngrams[family.name]
+            ranker = dag.add(blend.ranker, Pool.CPU, family.name, vocabulary=vocabulary, base=base, ngrams=counts)
+            tuning = for_fine_tuning(chosen, vocabulary.output.facts["targets"])
             for name in family.tokens:
                 network = base
                 if len(family.tokens) > 1 and chosen.fine_tune_epochs:
                     network = family.train(dag, f"fine-tune {name}", tuning, base, name)
-                parts: dict[str, Any] = {
-                    "vocabulary": family.vocabulary,
-                    "network": network,
-                    "ngrams": ngrams[family.name],
-                }
-                blend = dag.add(evaluate.blend, Pool.CPU, name, section=name, **parts, settings=chosen.only(Scoring))
-                parts["blend"] = blend
+                parts = {"vocabulary": vocabulary, "network": network, "ngrams": counts, "ranker": ranker}
+                blended = dag.add(blend.blend, Pool.CPU, name, section=name, parts=parts, settings=chosen.only(Scoring))
+                parts = parts | {"blend": blended}
                 scored = dag.add(
                     evaluate.evaluate,
                     Pool.CPU,

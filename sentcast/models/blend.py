@@ -1,6 +1,6 @@
-"""The served model: the LSTM, Kneser-Ney's longer contexts and a cache of the document, behind a gate."""
+"""The served model: the LSTM, Kneser-Ney's longer contexts and a cache of the document, mixed and then ranked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,78 +8,87 @@ import numpy as np
 
 from sentcast.models.experts import Ballot, cache_ballot, ngram_ballot
 from sentcast.models.followers import Followers
-from sentcast.models.gate import Gate
 from sentcast.models.lstm import Lstm
 from sentcast.models.predictor import blocks
+from sentcast.models.ranker import Ranker, Shortlist
 from sentcast.text.stream import Stream, Targets
 from sentcast.text.vocabulary import UNKNOWN
 
-
-class Opinions(NamedTuple):
-    """What all the experts say about some rows, and what the gate may know of it."""
-
-    lstm: np.ndarray
-    ballots: tuple[Ballot, ...]
-    scales: np.ndarray  # (rows, ballot experts): turns votes into probabilities; 0 for a silent expert.
-    features: np.ndarray
-    present: np.ndarray
+SHORTLIST = 16
+# Each expert's weight beside the LSTM's 1, if it has anything to say. One with 0 only informs the ranker.
+CACHE_WEIGHTS = (0.03, 0.09, 0.2, 0, 0, 0, 0.005, 0.09, 0.09)
+NGRAM_WEIGHTS = (0.035, 0.06, 0.09, 0.15)
+_WEIGHTS = np.array(CACHE_WEIGHTS + NGRAM_WEIGHTS, np.float32)
 
 
-def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinions:
-    dense = lstm.distributions(summaries[rows])
-    ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows, dense))
-    tallies = [
-        (b.votes.sum(axis=-1), b.votes.max(axis=-1), (b.votes @ b.lstm[:, :, None])[..., 0], b.strength)
-        for b in ballots
-    ]
-    totals, peaks, agreement, strength = np.concatenate(tallies, axis=-1)
+class Opinion(NamedTuple):
+    """What the experts say about some rows."""
+
+    mixture: np.ndarray  # (rows, words), on any scale.
+    words: np.ndarray  # (rows, SHORTLIST)
+    shortlist: Shortlist
+
+
+def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinion:
+    dense, each = lstm.distributions(summaries[rows]), np.arange(len(rows))[:, None]
+    ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows))
+    totals = np.concatenate([ballot.votes.sum(axis=-1) for ballot in ballots], axis=1)
     present = totals > 1e-20
     scales = present / np.maximum(totals, 1e-20)
-    context = np.stack([dense.max(axis=1), dense[:, UNKNOWN] + 1e-4, stream.position[rows] + 1], axis=1)
-    features = np.concatenate(
-        [np.log(context), present, peaks * scales, np.log(agreement * scales + 1e-4), np.log(strength + 0.1)],
-        axis=1,
-        dtype=np.float32,
-    )
-    with_lstm = np.concatenate([np.ones((len(rows), 1), bool), present], axis=1)
-    return Opinions(dense, ballots, scales, features, with_lstm)
+    mixture = _with_votes(dense, ballots, scales * _WEIGHTS)
+
+    count = min(SHORTLIST, lstm.vocabulary_size - 1)
+    words = np.argpartition(mixture[:, 1:], -count, axis=1)[:, -count:] + 1
+    chances = mixture[each, words] / (1 + present @ _WEIGHTS)[:, None]
+    known = np.where(words < lstm.vocabulary_size, words, UNKNOWN)
+    votes = np.concatenate([ballot.votes_for(words) for ballot in ballots], axis=-1)
+    own = np.stack([chances + 1e-7, dense[each, known] + 1e-7, known + 1, 1 + (known == UNKNOWN)], axis=-1)
+    features = np.concatenate([np.log(own), np.sqrt(votes * scales[:, None])], axis=-1, dtype=np.float32)
+    overall = np.stack([chances.max(axis=1), dense[:, UNKNOWN] + 1e-4, stream.position[rows] + 1], axis=1)
+    context = np.log(np.concatenate([overall, *(b.strength + 0.1 for b in ballots)], axis=1, dtype=np.float32))
+    return Opinion(mixture, words, Shortlist(chances, features, context))
+
+
+def _with_votes(dense: np.ndarray, ballots: Iterable[Ballot], per_vote: np.ndarray) -> np.ndarray:
+    """A copy with the votes added, and with columns for the unknown words that got any."""
+    (rows, known), width = dense.shape, max(dense.shape[1], *(int(ballot.words.max()) + 1 for ballot in ballots))
+    mixture = np.empty((rows, width), np.float32)
+    mixture[:, :known], mixture[:, known:] = dense, 0
+    for ballot in ballots:
+        experts = ballot.votes.shape[1]
+        shares = per_vote[:, None, :experts] @ ballot.votes
+        np.add.at(mixture.ravel(), (np.arange(rows)[:, None] * width + ballot.words).ravel(), shares.ravel())
+        per_vote = per_vote[:, experts:]
+    return mixture
+
+
+def evidence(ngrams: Followers, validation: Iterable[tuple[Lstm, Targets]]) -> tuple[Shortlist, np.ndarray]:
+    """What a ranker learns from: the shortlist at each held-out word, and that word's place in it or past it."""
+    found = []
+    for lstm, (stream, rows) in validation:
+        summaries = lstm.read(stream)
+        for block in blocks(rows):
+            _, words, (chances, features, context) = consult(lstm, ngrams, stream, summaries, block)
+            place = np.c_[words == stream.typed[block, None], np.ones(len(block))].argmax(axis=1)
+            found.append((chances, features.astype(np.float16), context, place))
+    *shortlists, truth = map(np.concatenate, zip(*found, strict=True))
+    return Shortlist(*shortlists), truth
 
 
 @dataclass(frozen=True)
 class Blend:
     lstm: Lstm
     ngrams: Followers
-    gate: Gate
-
-    @classmethod
-    def fit(cls, lstm: Lstm, ngrams: Followers, validation: Targets) -> "Blend":
-        stream, summaries = validation.stream, lstm.read(validation.stream)
-        evidence = []
-        for rows in blocks(validation.rows):
-            opinions = consult(lstm, ngrams, stream, summaries, rows)
-            # An unknown word is right either as "unknown" or, from the cache, as itself.
-            word, typed = stream.word[rows, None], stream.typed[rows, None]
-            votes = [(b.votes * (b.words == typed)[:, None]).sum(axis=-1) for b in opinions.ballots]
-            chances = np.c_[np.take_along_axis(opinions.lstm, word, 1), np.hstack(votes) * opinions.scales]
-            evidence.append((opinions.features, opinions.present, chances))
-        return cls(lstm, ngrams, Gate.fit(*map(np.concatenate, zip(*evidence, strict=True))))
+    ranker: Ranker
 
     def predict(self, targets: Targets) -> Iterator[np.ndarray]:
         summaries = self.lstm.read(targets.stream)
         return (self.distributions(targets.stream, summaries, rows) for rows in blocks(targets.rows))
 
     def distributions(self, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        opinions = consult(self.lstm, self.ngrams, stream, summaries, rows)
-        weights = self.gate.weights(opinions.features, opinions.present)
-        known = self.lstm.vocabulary_size
-        width = max(known, int(opinions.ballots[0].words[0].max()) + 1)
-        mixture = np.empty((len(rows), width), np.float32)
-        np.multiply(opinions.lstm, weights[:, :1], out=mixture[:, :known])
-        mixture[:, known:] = 0
-        per_vote, row_starts = weights[:, 1:] * opinions.scales, np.arange(len(rows))[:, None] * width
-        for ballot in opinions.ballots:
-            experts = ballot.votes.shape[1]
-            shares = per_vote[:, None, :experts] @ ballot.votes
-            np.add.at(mixture.ravel(), (row_starts + ballot.words).ravel(), shares.ravel())
-            per_vote = per_vote[:, experts:]
+        mixture, words, shortlist = consult(self.lstm, self.ngrams, stream, summaries, rows)
+        chances, listed = self.ranker.chances(shortlist), (np.arange(len(rows))[:, None], words)
+        mixture[listed] = 0
+        mixture *= chances[:, -1:] / (mixture.sum(axis=1, keepdims=True) + 1e-30)
+        mixture[listed] = chances[:, :-1]
         return mixture

@@ -12,7 +12,8 @@ CACHE_WORDS = 512
 LONGEST_MATCH = 3
 SHARPNESS = 12
 FOLLOWERS = 12
-CACHE_EXPERTS = LONGEST_MATCH + 3
+FADING_WORDS = (2, 10, 60, CACHE_WORDS)
+CACHE_EXPERTS = LONGEST_MATCH + len(FADING_WORDS) + 2
 NGRAM_EXPERTS = ORDER - 1
 
 
@@ -22,7 +23,10 @@ class Ballot(NamedTuple):
     words: np.ndarray  # (rows, choices); a word may be listed more than once.
     votes: np.ndarray  # (rows, experts, choices), on any scale.
     strength: np.ndarray  # (rows, experts): how much evidence stands behind an expert's votes.
-    lstm: np.ndarray  # (rows, choices): the LSTM's probability for each word.
+
+    def votes_for(self, words: np.ndarray) -> np.ndarray:
+        """(rows, words, experts)."""
+        return (words[:, :, None] == self.words[:, None]).astype(np.float32) @ self.votes.transpose(0, 2, 1)
 
 
 def cache_ballot(stream: Stream, summaries: np.ndarray, rows: np.ndarray, lstm: np.ndarray) -> Ballot:
@@ -33,7 +37,6 @@ def cache_ballot(stream: Stream, summaries: np.ndarray, rows: np.ndarray, lstm: 
     past = np.arange(span.start, span.stop)
     visible = (past < rows[:, None]) & (past >= (rows - reach)[:, None])
     known = stream.word[span]
-    chances = lstm[:, known]
     votes = np.empty((len(rows), CACHE_EXPERTS, len(past)), np.float32)
 
     # What followed the last 1, 2 and 3 words when they last came up.
@@ -43,10 +46,12 @@ def cache_ballot(stream: Stream, summaries: np.ndarray, rows: np.ndarray, lstm: 
         match = match & (before == stream.typed.take(rows - length, mode="clip")[:, None])
         votes[:, length - 1] = match
 
+    # Recent words, remembered for a shorter or a longer while.
+    distance = np.where(visible, rows[:, None] - past, 0)
+    votes[:, LONGEST_MATCH:-2] = _FADING.take(distance, axis=1).transpose(1, 0, 2)
+
     # Words that the context suits better than usual. By Zipf's law, an id is one over a frequency.
-    lift = chances * visible * (known + np.where(known, 2, 20)).astype(np.float32)
-    votes[:, -3] = lift
-    votes[:, -2] = np.sqrt(lift)
+    votes[:, -2] = lstm[:, known] * visible * (known + np.where(known, 2, 20)).astype(np.float32)
 
     # What followed when the LSTM was last in a similar state (the neural cache of Grave et al.).
     now, then = summaries[rows], summaries[span]
@@ -54,21 +59,23 @@ def cache_ballot(stream: Stream, summaries: np.ndarray, rows: np.ndarray, lstm: 
     votes[:, -1] = np.exp(SHARPNESS * cosines) * visible
 
     words = np.broadcast_to(stream.typed[span], visible.shape)
-    return Ballot(words, votes, votes.sum(axis=-1), chances)
+    return Ballot(words, votes, votes.sum(axis=-1))
 
 
 def _inverse_lengths(vectors: np.ndarray) -> np.ndarray:
     return 1 / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-12)
 
 
-def ngram_ballot(stream: Stream, table: Followers, rows: np.ndarray, lstm: np.ndarray) -> Ballot:
+def ngram_ballot(stream: Stream, table: Followers, rows: np.ndarray) -> Ballot:
     """Votes for the likeliest followers of the last 1 to 4 words and their separators."""
     slots = table.find(context_keys(stream, rows, NGRAM_EXPERTS, punctuation=True)[:, 1:])
     words, shares = table.best(slots, FOLLOWERS)
     words = words.reshape(len(rows), -1)
     votes = (shares[:, :, None] * _OWN_CHOICES).reshape(len(rows), NGRAM_EXPERTS, -1)
     strength = np.where(slots == ABSENT, 0, table.totals[slots])
-    return Ballot(words, votes, strength, lstm[np.arange(len(rows))[:, None], words])
+    return Ballot(words, votes, strength)
 
 
+_FADING = np.exp(-np.arange(CACHE_WORDS + 1) / np.c_[list(FADING_WORDS)], dtype=np.float32)
+_FADING[:, 0] = 0
 _OWN_CHOICES = np.eye(NGRAM_EXPERTS, dtype=np.float32)[:, :, None]

@@ -7,8 +7,8 @@ from weakref import WeakValueDictionary
 
 from sentcast.models.blend import Blend
 from sentcast.models.followers import Followers
-from sentcast.models.gate import Gate
 from sentcast.models.lstm import Lstm
+from sentcast.models.ranker import Ranker
 from sentcast.settings.schema import Architecture
 from sentcast.store.outputs import Output
 from sentcast.store.registry import Version
@@ -16,6 +16,7 @@ from sentcast.store.store import Store
 from sentcast.text.vocabulary import Vocabulary
 
 T = TypeVar("T")
+PARTS = ("vocabulary", "network", "ngrams", "ranker", "blend")
 
 # Sections share a vocabulary and an n-gram table. Each is in memory once, for as long as it is in use.
 _shared: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -41,6 +42,11 @@ def load_lstm(network: Output, section: str) -> Lstm:
     return Lstm(network.arrays("weights"), architecture, network.facts["sections"].index(section))
 
 
+def load_blend(section: str, outputs: Mapping[str, Output]) -> Blend:
+    ranker = Ranker(**outputs["ranker"].arrays("ranker"))
+    return Blend(load_lstm(outputs["network"], section), load_followers(outputs["ngrams"], "punctuated"), ranker)
+
+
 @dataclass(frozen=True)
 class Model:
     section: str
@@ -50,10 +56,9 @@ class Model:
 
     @classmethod
     def load(cls, section: str, outputs: Mapping[str, Output]) -> "Model":
-        gate = Gate(**outputs["blend"].arrays("gate"))
-        blend = Blend(load_lstm(outputs["network"], section), load_followers(outputs["ngrams"], "punctuated"), gate)
-        return cls(section, load_vocabulary(outputs["vocabulary"]), blend, outputs["blend"].facts["phrase_threshold"])
+        vocabulary, blend = load_vocabulary(outputs["vocabulary"]), load_blend(section, outputs)
+        return cls(section, vocabulary, blend, outputs["blend"].facts["phrase_threshold"])
 
     @classmethod
     def of_version(cls, store: Store, version: Version) -> "Model":
-        return cls.load(version.section, {role: version.output(store, role) for role in version.outputs})
+        return cls.load(version.section, {role: version.output(store, role) for role in PARTS})

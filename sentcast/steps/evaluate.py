@@ -1,4 +1,4 @@
-"""Fitting a section's blend on validation text, and scoring every model on test text."""
+"""Scoring every model of a section on test text."""
 
 from sentcast.evaluation import keystrokes
 from sentcast.evaluation.figures import by_leak, lead_of, model_figures
@@ -7,37 +7,20 @@ from sentcast.evaluation.phrases import Phrases
 from sentcast.evaluation.samples import sample_continuations
 from sentcast.evaluation.scoring import score
 from sentcast.models.baselines import LONGEST_CONTEXT, ConditionalGuess, RandomGuess
-from sentcast.models.blend import Blend
 from sentcast.models.kneser_ney import KneserNey
-from sentcast.models.model import Model, load_followers, load_lstm, load_vocabulary
+from sentcast.models.model import Model, load_followers
 from sentcast.models.predictor import Predictor
 from sentcast.serving.forecaster import Forecaster
-from sentcast.settings.schema import Scoring
 from sentcast.steps.split import SectionText
 from sentcast.steps.step import Job, step
 from sentcast.steps.style import read_excerpts
 from sentcast.store.outputs import Output
 from sentcast.text.split import Side
 
-VALIDATION_WORDS = 30_000
 NGRAM_MODELS = ("most-frequent", "ngram-1", "ngram-2", "ngram-3", "kneser-ney")
 
 
-@step("blend", version=1)
-def blend(job: Job, section: str, vocabulary: Output, network: Output, ngrams: Output, settings: Scoring) -> None:
-    validation = SectionText(vocabulary, section).targets(Side.VALIDATION).first(VALIDATION_WORDS)
-    fitted = Blend.fit(load_lstm(network, section), load_followers(ngrams, "punctuated"), validation)
-    scores = score(fitted, validation)
-    phrases = Phrases.of(scores, fitted.lstm, validation, load_vocabulary(vocabulary))
-    job.write_arrays("gate", vars(fitted.gate))
-    job.write_arrays("validation", {"hits": scores.hits()})
-    job.facts = {
-        "phrase_threshold": phrases.threshold_for(settings.phrase_precision),
-        "validation_top1": scores.accuracy(),
-    }
-
-
-@step("evaluate", version=1)
+@step("evaluate", version=2)
 def evaluate(job: Job, section: str, parts: dict[str, Output], baselines: Output, style: Output) -> None:
     """`parts` are the outputs that make up the served model."""
     model, text = Model.load(section, parts), SectionText(parts["vocabulary"], section)

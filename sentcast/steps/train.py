@@ -1,11 +1,10 @@
 """Training a network: from scratch, or on from another, as in a fine-tune or a warm start."""
 
 import platform
-import resource
-import sys
 from dataclasses import asdict
 from importlib.metadata import version
 
+from sentcast.memory import peak_memory
 from sentcast.models.model import load_vocabulary
 from sentcast.settings.schema import Architecture, Training
 from sentcast.settings.sizing import sized
@@ -15,7 +14,7 @@ from sentcast.store.outputs import Output
 PACKAGES = ("sentcast", "tensorflow", "keras", "numpy", "scipy", "pyarrow", "prefect")
 
 
-@step("train", version=1)
+@step("train", version=2)
 def train(
     job: Job,
     vocabulary: Output,
@@ -51,8 +50,8 @@ def train(
         if start:
             weights = carry_over(start.arrays("weights"), start.json("labels"), weights, labels)
         progress = Checkpoint(weights, weights)
-    for _ in run_epochs(progress, training, validation, settings, job.observer, pretrained=bool(start)):
-        progress.save(job.store, checkpoint_path)
+    for checkpoint in run_epochs(progress, training, validation, settings, job.observer, pretrained=bool(start)):
+        checkpoint.save(job.store, checkpoint_path)
         job.observer.say(str(progress.history[-1]))
 
     job.write_arrays("weights", progress.best)
@@ -71,6 +70,6 @@ def train(
         "batch_size": settings.batch_size,
         "device": device,
         "precision": backend.compute_dtype(settings.precision),
-        "peak_memory": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024),
+        "peak_memory": peak_memory(),
         "versions": {"python": platform.python_version(), **{name: version(name) for name in PACKAGES}},
     }

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sentcast.errors import SentcastError, unknown
+from sentcast.errors import DamagedError, SentcastError, unknown
 from sentcast.store.outputs import Output, fingerprint
 from sentcast.store.store import Store
 
@@ -37,6 +37,8 @@ class Version:
     test_top1: float
 
     def output(self, store: Store, role: str) -> Output:
+        if role not in self.outputs:
+            raise DamagedError(f"Version {self.number} of {self.section!r} has no {role}. Run the training again.")
         return Output(store, record={}, **self.outputs[role])
 
 

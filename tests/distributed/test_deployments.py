@@ -23,7 +23,7 @@ def test_train_all_runs_on_both_pools_and_s3_with_the_figures_of_a_local_run(clu
         "flow_runs/filter", deployments={"name": {"any_": ["train-all"]}}, sort="START_TIME_DESC", limit=1
     )
     children = cluster.children(parent["id"])
-    assert len(children) == 7
+    assert len(children) == 8
     assert {child["name"]: child["work_pool_name"] for child in children if "section:farm" in child["tags"]} == {
         "windows farm, baselines farm": "cpu",
         "fine-tune farm": "gpu",

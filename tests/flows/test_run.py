@@ -42,13 +42,14 @@ def test_the_same_command_again_shows_every_step_as_cached(home, own_store, repo
         latest = "flow_run_id = (select id from flow_run order by created desc limit 1)"
         states = prefect.execute(f"select state_name, count(*) from task_run where {latest} group by 1").fetchall()
         artifacts = prefect.execute(f"select type from artifact where {latest} order by 1").fetchall()
-    assert states == [("Cached", 22)]
+    assert states == [("Cached", 23)]
     assert artifacts == [("markdown",), ("table",)]
 
 
 def test_a_changed_setting_reruns_only_what_depends_on_it(home, own_store):
     _, ran = run(home / "corpus", own_store, "--set", "seed=1")
-    assert {label.split()[0] for label in ran} == {"train", "fine-tune", "blend", "evaluate", "promote", "report"}
+    steps = {label.split()[0] for label in ran}
+    assert steps == {"train", "fine-tune", "ranker", "blend", "evaluate", "promote", "report"}
 
 
 def test_a_worse_model_is_refused(home, own_store):

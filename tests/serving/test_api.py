@@ -82,7 +82,7 @@ def test_promotion_and_rollback_are_picked_up_with_no_failed_request(own_store, 
 
         outputs = registry.version(1).outputs
         registry.promote(
-            add_version(own_store, outputs=outputs | {"blend": outputs["blend"] | {"path": "gone"}}).number
+            add_version(own_store, outputs=outputs | {"ranker": outputs["ranker"] | {"path": "gone"}}).number
         )
         wait_for(lambda: client.get("/health").json()["status"] == "degraded")
         assert version() == 1
