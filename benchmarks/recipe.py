@@ -22,6 +22,7 @@ class Result(NamedTuple):
 def train_recipe(train: np.ndarray, validation: np.ndarray, matrix: np.ndarray, epochs: int, patience: int) -> Result:
     """A window is a row of `CONTEXT` word ids and then the next. Id 0 is an unknown word, and never a hit."""
     os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # The matrix library that sentcast asks for, to be fair.
     import keras
 
     keras.utils.set_random_seed(0)

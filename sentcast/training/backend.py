@@ -16,6 +16,9 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
 # A pooling allocator: otherwise each step's large tensors go back to the system and fault in again.
 os.environ.setdefault("TF_CPU_ALLOCATOR_USE_BFC", "true")
+if __cpu_features__.get("AVX2"):
+    # By itself TensorFlow takes oneDNN only on newer processors, but its products are faster on these too.
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
 
 @contextmanager
