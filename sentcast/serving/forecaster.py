@@ -113,8 +113,8 @@ class Forecaster:
         with self._lock:
             if reading := self._readings.get(context):
                 return reading
-            starts = word_starts(context, len(context) - LOOK_BACK_CHARACTERS)
-            start = next((start for start in reversed(starts) if context[:start] in self._readings), 0)
+            starts = word_starts(context, LOOK_BACK_CHARACTERS)
+            start = next((start for start in starts if context[:start] in self._readings), 0)
             before = self._readings[context[:start]] if start else None
         reading = Reading.of(self.model.blend, self.model.vocabulary, tokenize(context[start:]), before)
         if reading.nbytes <= CACHE_BYTES:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -72,9 +73,10 @@ def last_word(text: str) -> str:
     return match[0][::-1] if match else ""
 
 
-def word_starts(text: str, after: int) -> list[int]:
-    """Where the words of a normalised text begin, past an index."""
-    return [match.start() for match in _WORD.finditer(text, max(after, 0)) if match.start() > after]
+def word_starts(text: str, reach: int) -> Iterator[int]:
+    """Where the words begin in the last `reach` characters of a normalised text, from the last to the first."""
+    backwards = text[: -reach - 2 : -1]
+    return (len(text) - match.end() for match in _WORD.finditer(backwards) if match.end() <= reach)
 
 
 def case_of(word: str) -> Case:
