@@ -26,7 +26,8 @@ class Learner:
         self.settings, self.dtype = settings, compute_dtype(settings.precision)
         self.network = Network(settings, dict(shapes), self.dtype)
         self.trained = self.network.trainable_weights
-        self.optimizer = keras.optimizers.AdamW(weight_decay=settings.weight_decay, beta_2=0.99)
+        self.optimizer = keras.optimizers.AdamW(beta_2=0.99)
+        self.optimizer.weight_decay = self._decay = tf.Variable(0.0)  # Not a constant, which the graph would hold.
         self.optimizer.exclude_from_weight_decay(var_names=["bias", "style", "sections", "cases", "separators"])
         self.optimizer.build(self.trained)
         self.states: Sequence[State] = ()
@@ -37,8 +38,9 @@ class Learner:
     @classmethod
     def of(cls, settings: Training, weights: Mapping[str, np.ndarray]) -> "Learner":
         """With these weights and a fresh optimiser. Fine-tunes in one process share their traced graphs."""
-        graph_settings = settings.model_copy(update={"epochs": 1, "learning_rate": 1})
+        graph_settings = settings.model_copy(update={"epochs": 1, "learning_rate": 1, "weight_decay": 0})
         learner = _cached(graph_settings, tuple(sorted((name, array.shape) for name, array in weights.items())))
+        learner._decay.assign(settings.weight_decay)
         learner.assign(weights)
         learner.restore_optimizer(np.zeros(slot.shape, slot.dtype) for slot in learner.optimizer.variables)
         return learner

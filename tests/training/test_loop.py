@@ -62,6 +62,12 @@ def test_training_stops_early_and_keeps_the_best_weights(own_store, arguments):
     np.testing.assert_equal(ruined.arrays("weights"), start.arrays("weights"))
 
 
+def test_trainings_that_share_a_graph_each_have_their_own_weight_decay(own_store, arguments):
+    trained = [train.run(own_store, arguments(weight_decay=decay, epochs=1), Observer()) for decay in (0, 20)]
+    free, decayed = (np.linalg.norm(output.arrays("weights")["lstm0_recurrent"]) for output in trained)
+    assert decayed < free / 2
+
+
 def test_frozen_embeddings_stay_as_they_were(own_store, arguments):
     given = arguments(trainable_embeddings=False, recurrent_dropout=0.2, epochs=1, precision="bfloat16")
     trained = train.run(own_store, given, Observer())
