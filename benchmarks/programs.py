@@ -54,7 +54,7 @@ def save_corpus(sections: dict[str, list[str]], folder: str) -> str:
 
 
 def newest(store: str, section: str, role: str) -> Output:
-    """A part of a section's newest version: `vocabulary`, `network`, `ngrams` or `blend`."""
+    """A part of a section's newest version: `vocabulary`, `network`, `ngrams`, `ranker`, `blend` or `base`."""
     registry = Registry.open(Store.at(store), section)
     return Output.open(registry.store, registry.version(registry.numbers()[-1]).outputs[role]["path"])
 
