@@ -6,7 +6,7 @@ from sentcast.text.windows import width_of
 FINE_TUNE_RATE = 0.06
 FINE_TUNE_DECAY = 10
 WARM_START_RATE = 0.3
-WARM_START_SHARE = 6
+WARM_START_SHARE = 10
 STEPS_AN_EPOCH = 60
 DECAY_AN_EPOCH = 60
 
