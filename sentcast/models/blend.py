@@ -15,10 +15,12 @@ from sentcast.text.stream import Stream, Targets
 from sentcast.text.vocabulary import UNKNOWN
 
 SHORTLIST = 16
+# The ranker also reads this many dimensions of a word's vector and of the summary: enough to tell a name from a verb.
+GLIMPSE = 16
 # Each expert's weight beside the LSTM's 1, if it has anything to say. One with 0 only informs the ranker.
 CACHE_WEIGHTS = (0.03, 0.09, 0.2, 0, 0, 0, 0.005, 0.09, 0.09)
 NGRAM_WEIGHTS = (0.035, 0.06, 0.09, 0.15)
-_WEIGHTS = np.array(CACHE_WEIGHTS + NGRAM_WEIGHTS, np.float32)
+WEIGHTS = np.array(CACHE_WEIGHTS + NGRAM_WEIGHTS, np.float32)
 
 
 class Opinion(NamedTuple):
@@ -29,23 +31,32 @@ class Opinion(NamedTuple):
     shortlist: Shortlist
 
 
-def consult(lstm: Lstm, ngrams: Followers, stream: Stream, summaries: np.ndarray, rows: np.ndarray) -> Opinion:
+def consult(
+    lstm: Lstm,
+    ngrams: Followers,
+    stream: Stream,
+    summaries: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray = WEIGHTS,
+) -> Opinion:
     dense, each = lstm.distributions(summaries[rows]), np.arange(len(rows))[:, None]
     ballots = (cache_ballot(stream, summaries, rows, dense), ngram_ballot(stream, ngrams, rows))
     totals = np.concatenate([ballot.votes.sum(axis=-1) for ballot in ballots], axis=1)
     present = totals > 1e-20
     scales = present / np.maximum(totals, 1e-20)
-    mixture = _with_votes(dense, ballots, scales * _WEIGHTS)
+    mixture = _with_votes(dense, ballots, scales * weights)
 
     count = min(SHORTLIST, lstm.vocabulary_size - 1)
     words = np.argpartition(mixture[:, 1:], -count, axis=1)[:, -count:] + 1
-    chances = mixture[each, words] / (1 + present @ _WEIGHTS)[:, None]
+    chances = mixture[each, words] / (1 + present @ weights)[:, None]
     known = np.where(words < lstm.vocabulary_size, words, UNKNOWN)
     votes = np.concatenate([ballot.votes_for(words) for ballot in ballots], axis=-1)
     own = np.stack([chances + 1e-7, dense[each, known] + 1e-7, known + 1, 1 + (known == UNKNOWN)], axis=-1)
-    features = np.concatenate([np.log(own), np.sqrt(votes * scales[:, None])], axis=-1, dtype=np.float32)
+    kinds = lstm.word_vectors[known, :GLIMPSE] * 5  # To about the size of the other features.
+    features = np.concatenate([np.log(own), np.sqrt(votes * scales[:, None]), kinds], axis=-1, dtype=np.float32)
     overall = np.stack([chances.max(axis=1), dense[:, UNKNOWN] + 1e-4, stream.position[rows] + 1], axis=1)
-    context = np.log(np.concatenate([overall, *(b.strength + 0.1 for b in ballots)], axis=1, dtype=np.float32))
+    amounts = np.log(np.concatenate([overall, *(b.strength + 0.1 for b in ballots)], axis=1, dtype=np.float32))
+    context = np.concatenate([amounts, summaries[rows, :GLIMPSE]], axis=1)
     return Opinion(mixture, words, Shortlist(chances, features, context))
 
 

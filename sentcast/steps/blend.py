@@ -15,7 +15,7 @@ RANKER_WORDS = 80_000
 SECTION_WORDS = 30_000
 
 
-@step("ranker", version=1)
+@step("ranker", version=2)
 def ranker(job: Job, vocabulary: Output, base: Output, ngrams: Output) -> None:
     """One section's validation text is too little: a ranker fitted on it alone gains half as much."""
     sections = vocabulary.facts["sections"]
