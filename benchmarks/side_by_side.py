@@ -37,8 +37,8 @@ def main(
             inputs = windows_of(train), windows_of(validation), embedding_matrix(store, section)
             recipe = pool.submit(train_recipe, *inputs, epochs, patience).result()
 
-        # On both sides the first epoch also traces the graph.
-        their_rate = recipe.targets / median(recipe.seconds[1:])
+        # The first epoch also traces the graph. The recipe counts at its fastest, as Keras's `fit` can stand idle.
+        their_rate = recipe.targets / min(recipe.seconds)
         our_rate = ours["targets"] / median(epoch["seconds"] for epoch in ours["history"][1:])
         print(f"\nTargets a second: recipe {their_rate:,.0f}, sentcast {our_rate:,.0f}: {our_rate / their_rate:.1f}x")
         print(f"Peak memory: recipe {recipe.peak_memory / 1e9:.2f} GB, sentcast {ours['peak_memory'] / 1e9:.2f} GB")
@@ -50,8 +50,7 @@ def main(
 def race(corpus: str, store: str, section: str, validation: Targets, recipe: Result) -> None:
     """The learning rate falls to zero over the epochs given, so each budget is a training of its own."""
     peak = int(np.argmax(recipe.accuracies))
-    # By the median epoch, so that a hiccup of the machine does not count against the recipe.
-    goal, their_seconds = recipe.accuracies[peak], (peak + 1) * median(recipe.seconds)
+    goal, their_seconds = recipe.accuracies[peak], (peak + 1) * min(recipe.seconds)
     print(f"The recipe peaks at {goal:.4f} in epoch {peak + 1}, after {their_seconds:.0f} s")
     for epochs in (1, 2, 3, 4, 6, 8):
         [ours] = run(corpus, store, "--sections", section, **SAME_SIZE, epochs=epochs).report["trainings"]
