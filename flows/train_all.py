@@ -11,7 +11,7 @@ from flows.preparation import add_preparation
 from flows.results import Trained, promote_and_report
 from sentcast.settings.request import Request
 from sentcast.settings.schema import Scoring, Training
-from sentcast.settings.sizing import for_fine_tuning, for_warm_start
+from sentcast.settings.sizing import for_going_on
 from sentcast.steps import blend, evaluate, prepare, style
 from sentcast.steps.warm_start import Start
 from sentcast.store.leases import in_use
@@ -48,12 +48,13 @@ def train_all(
 
         trained = []
         for family in families:
-            start = Start.choose(family.vocabulary.output, family.embeddings.output, chosen)
-            training = for_warm_start(chosen) if start.ancestor else chosen.only(Training)
-            base = family.train(dag, f"train {family.name or 'base'}", training, start.ancestor)
             vocabulary, counts = family.vocabulary, ngrams[family.name]
+            start = Start.choose(vocabulary.output, family.embeddings.output, chosen)
+            targets = vocabulary.output.facts["targets"]
+            training = for_going_on(chosen, targets, epochs=1) if start.ancestor else chosen.only(Training)
+            base = family.train(dag, f"train {family.name or 'base'}", training, start.ancestor)
             ranker = dag.add(blend.ranker, Pool.CPU, family.name, vocabulary=vocabulary, base=base, ngrams=counts)
-            tuning = for_fine_tuning(chosen, vocabulary.output.facts["targets"])
+            tuning = for_going_on(chosen, targets, chosen.fine_tune_epochs)
             for name in family.tokens:
                 network = base
                 if len(family.tokens) > 1 and chosen.fine_tune_epochs:

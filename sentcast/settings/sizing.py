@@ -5,8 +5,6 @@ from sentcast.text.windows import width_of
 
 FINE_TUNE_RATE = 0.06
 FINE_TUNE_DECAY = 10
-WARM_START_RATE = 0.3
-WARM_START_SHARE = 10
 STEPS_AN_EPOCH = 60
 DECAY_AN_EPOCH = 60
 
@@ -25,15 +23,11 @@ def sized(settings: Training, targets: int) -> Training:
     return settings.model_copy(update=fitted)
 
 
-def for_fine_tuning(settings: Settings, targets: int) -> Training:
-    """The base has learned this text already. Without a strong decay, more of it only adds overconfidence."""
+def for_going_on(settings: Settings, targets: int, epochs: int) -> Training:
+    """For a fine-tune or a warm start, whose network has learned most of this text already.
+
+    Large steps would undo its averaging, and without a strong decay more of the text only adds overconfidence.
+    """
     decay = FINE_TUNE_DECAY * float(sized(settings, targets).weight_decay)
-    return _shortened(settings, settings.fine_tune_epochs, FINE_TUNE_RATE).model_copy(update={"weight_decay": decay})
-
-
-def for_warm_start(settings: Settings) -> Training:
-    return _shortened(settings, max(1, settings.epochs // WARM_START_SHARE), WARM_START_RATE)
-
-
-def _shortened(settings: Settings, epochs: int, rate: float) -> Training:
-    return settings.only(Training).model_copy(update={"epochs": epochs, "learning_rate": settings.learning_rate * rate})
+    gentle = {"epochs": epochs, "learning_rate": settings.learning_rate * FINE_TUNE_RATE, "weight_decay": decay}
+    return settings.only(Training).model_copy(update=gentle)
