@@ -17,7 +17,7 @@ ARTICLE = {"context": 5, "targets": "last", "head": "dense", "punctuation": Fals
 
 
 def random_network(known, **changes):
-    settings, random = Training(units=12, precision="float32", **changes), np.random.default_rng(0)
+    settings, random = Training(units=12, weight_decay=0, precision="float32", **changes), np.random.default_rng(0)
     weights = initial_weights(settings, random.normal(0, 0.3, (len(known), 8)), np.ones(len(known)), 2)
     return settings, {name: np.float32(w + random.normal(0, 0.1, w.shape)) for name, w in weights.items()}
 
