@@ -69,7 +69,7 @@ def curves_chart(histories: Mapping[str, Sequence[Mapping[str, Any]]], figure: s
         axes.plot([e["number"] for e in history], [e[f"validation_{figure}"] for e in history], marker=".")[0]
         for history in histories.values()
     ]
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if figure == "accuracy":
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="Epoch", ylabel=f"Validation {figure}")
