@@ -14,7 +14,7 @@ from sentcast.store.outputs import Output
 PACKAGES = ("sentcast", "tensorflow", "keras", "numpy", "scipy", "pyarrow", "prefect")
 
 
-@step("train", version=2)
+@step("train", version=3)
 def train(
     job: Job,
     vocabulary: Output,

@@ -66,13 +66,14 @@ class Learner:
         loss, self.states = self._learn(shards, np.array(rate, np.float32))
         return float(loss)
 
-    def measure(self, batches: Iterable[Batch]) -> tuple[float, float]:
-        """The exact loss and top-1 accuracy."""
-        totals = np.zeros(3)
+    def measure(self, batches: Iterable[Batch], known_only: bool) -> tuple[float, float]:
+        """The exact loss, of all words or of the known ones, and top-1 accuracy. An unknown word is a miss."""
+        totals = np.zeros((2, 3))
         for batch in batches:
             found, self.states = zip(*self._measure(self._shards(batch)), strict=True)
             totals += np.sum(found, axis=0)
-        return float(totals[0] / totals[2]), float(totals[1] / totals[2])
+        (known_loss, hits, known), (loss, _, targets) = totals.tolist()
+        return known_loss / max(known, 1) if known_only else loss / targets, hits / targets
 
     def _shards(self, batch: Batch) -> list[tuple[Any, ...]]:
         """The inputs, sections, labels and state of each."""

@@ -11,6 +11,7 @@ from sentcast.errors import SentcastError
 from sentcast.memory import release_unused
 from sentcast.progress import Epoch, Observer
 from sentcast.settings.schema import Training
+from sentcast.text.vocabulary import UNKNOWN
 from sentcast.training.averaging import snapshot_steps, with_snapshot
 from sentcast.training.batches import Windows
 from sentcast.training.checkpoint import Checkpoint
@@ -38,7 +39,8 @@ def run_epochs(
     learner = Learner.of(settings, progress.weights)
     if progress.optimizer:
         learner.restore_optimizer(progress.optimizer)
-    sampler = Sampler(train.label_counts(len(progress.weights["word_bias"])), settings.candidates)
+    counts = train.label_counts(len(progress.weights["word_bias"]))
+    sampler = Sampler(counts, settings.candidates)
     lanes, history = min(settings.batch_size, train.count), progress.history
     batches = math.ceil(train.count / lanes)
     steps = settings.epochs * batches
@@ -46,7 +48,8 @@ def run_epochs(
 
     def measure(weights: dict[str, np.ndarray]) -> tuple[float, float]:
         learner.assign(weights)
-        return learner.measure(validation.batches(256 if settings.context else 16))
+        # If no training word is unknown, the loss on unknown words only grows, and would stop training early.
+        return learner.measure(validation.batches(256 if settings.context else 16), known_only=not counts[UNKNOWN])
 
     if pretrained and not history:
         history.append(Epoch(0, None, *measure(progress.weights), 0))

@@ -48,8 +48,9 @@ def cross_entropy(
 
 @fused
 def exact_totals(scores: Tensor, bias: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
-    """Over the whole vocabulary: the summed loss, the hits and the targets. An unknown word is a miss."""
+    """Over the whole vocabulary: the summed loss, the hits and the targets, each for known words and for all."""
     scores = ops.cast(scores, "float32") + bias
     own = ops.take_along_axis(scores, labels[:, None], axis=1)[:, 0]
-    hits = ops.cast((own >= ops.max(scores[:, 1:], axis=1)) & (labels > 0), "float32")
-    return ops.stack([ops.sum(weights * part) for part in (ops.logsumexp(scores, axis=1) - own, hits, 1.0)])
+    hits = ops.cast(own >= ops.max(scores[:, 1:], axis=1), "float32")
+    parts = ops.stack([ops.logsumexp(scores, axis=1) - own, hits, ops.ones_like(own)]) * weights
+    return ops.stack([ops.sum(parts * ops.cast(labels > 0, "float32"), axis=1), ops.sum(parts, axis=1)])

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
+from sentcast.evaluation.scoring import score
 from sentcast.models.lstm import Lstm
 from sentcast.models.predictor import softmax
 from sentcast.settings.schema import Training
 from sentcast.text.inputs import context_rows, inputs_of
 from sentcast.training.backend import tf
+from sentcast.training.batches import Batch
 from sentcast.training.learner import Learner
 from sentcast.training.network import initial_weights
 from sentcast.training.sampled_softmax import Sampler, cross_entropy
@@ -61,6 +63,18 @@ def test_the_network_is_the_articles_stack_of_keras_layers(farm):
     targets = every_word(known, [document("farm", 2)])
     windows = np.lib.stride_tricks.sliding_window_view(targets.words[:-1], 5)
     np.testing.assert_allclose(distributions(Lstm(w, settings, 0), targets)[5:], model(windows), atol=1e-5)
+
+
+def test_validation_can_leave_unknown_words_out_of_the_loss_but_never_out_of_the_accuracy(farm):
+    settings, weights = random_network(farm.model.vocabulary)
+    targets = every_word(farm.model.vocabulary, ["Zork sees the cow and the zork"])
+    inputs, labels = inputs_of(targets.stream, targets.rows[:, None]), targets.words[:, None, None].repeat(3, axis=2)
+    batch = Batch(np.int32(inputs), np.zeros(inputs.shape[:2], np.int32), np.int32(labels), continues=False)
+    scores = score(Lstm(weights, settings, 0), targets)
+    assert 0 < scores.known.mean() < 1
+    for known_only, chances in ((False, scores.chance), (True, scores.chance[scores.known])):
+        found = Learner.of(settings, weights).measure([batch], known_only)
+        assert found == pytest.approx((-np.log(chances).mean(), scores.accuracy()), abs=1e-4)
 
 
 def test_with_every_word_a_candidate_the_loss_and_gradients_are_the_full_softmaxs():
