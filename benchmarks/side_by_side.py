@@ -26,7 +26,7 @@ MOST_EPOCHS = 500
 def main(
     corpus: str = "bbc",
     section: str = "tech",
-    until_peak: Annotated[bool, typer.Option(help="Train the recipe to its best. Takes 20 minutes or more.")] = False,
+    until_peak: Annotated[bool, typer.Option(help="Train the recipe to its best. Takes up to 40 minutes.")] = False,
     patience: Annotated[int, typer.Option(help="Epochs without a gain after which the recipe has peaked.")] = 5,
 ) -> None:
     with TemporaryDirectory() as store:

@@ -1,8 +1,8 @@
 """Next-word forecasting that a team can train on its own text.
 
 >>> forecaster = sentcast.load("tech", store="runs")
->>> forecaster.suggest("sales of mobile ph", k=1)
-[Suggestion(word='phones', probability=0.68)]
+>>> forecaster.suggest("Sales of mobile ph", k=1)
+[Suggestion(word='phones', probability=0.63)]
 """
 
 import os
