@@ -33,7 +33,7 @@ class Assignment(NamedTuple):
 
     def documents(self, text: Hashed, side: Side) -> np.ndarray:
         """Whether each document has a word on a side."""
-        return np.logical_or.reduceat(self.sides == side, np.cumsum(text.lengths) - text.lengths)
+        return np.logical_or.reduceat(self.sides == side, text.starts)
 
 
 @step("split", version=1)

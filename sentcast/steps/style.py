@@ -47,7 +47,7 @@ def _excerpts(tokens: Output, own: Assignment, words: int) -> Iterator[dict[str,
     """The openings of test documents, each with the rows in it that are test words."""
     text = read_hashes(tokens)
     chosen = own.documents(text, Side.TEST)
-    starts = (np.cumsum(text.lengths) - text.lengths)[chosen]
+    starts = text.starts[chosen]
     each = max(DOCUMENT_WORDS, words // len(starts))
     for start, document in zip(starts, read_tokens(tokens, chosen), strict=True):
         rows = np.flatnonzero(own.sides[start : start + len(document)] == Side.TEST)[: min(each, words)]

@@ -52,7 +52,12 @@ class Hashed:
     @property
     def positions(self) -> np.ndarray:
         """How many words of its document come before each word."""
-        return np.arange(len(self.words)) - np.repeat(np.cumsum(self.lengths) - self.lengths, self.lengths)
+        return np.arange(len(self.words)) - np.repeat(self.starts, self.lengths)
+
+    @property
+    def starts(self) -> np.ndarray:
+        """The index of each document's first word."""
+        return np.cumsum(self.lengths) - self.lengths
 
     def runs(self, length: int) -> tuple[np.ndarray, np.ndarray]:
         """The hash of each run of `length` words inside a document, and a mask of the words that end one."""
